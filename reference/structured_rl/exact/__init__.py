@@ -1,0 +1,1 @@
+"""Exact numbers and exact linear algebra. Nothing here knows about MDPs."""

@@ -1,0 +1,105 @@
+"""Finite distributions and vectors, each over one common denominator so that their products are integer sums."""
+
+import math
+import operator
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
+
+from structured_rl.exact.backend import ratio
+from structured_rl.exact.rationals import ZERO, exact_text, short_text
+
+Outcome = TypeVar("Outcome", int, Fraction)
+
+
+def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]:
+    parts = [value.as_integer_ratio() for value in values]
+    common = math.lcm(*{denominator for _, denominator in parts})
+    return [numerator * (common // denominator) for numerator, denominator in parts], common
+
+
+class Vector(tuple[Fraction, ...]):
+    """A tuple of rationals that a distribution can average quickly."""
+
+    @cached_property
+    def scaled(self) -> tuple[list[int], int]:
+        return over_common_denominator(self)
+
+    @cached_property
+    def highest(self) -> Fraction:
+        return self[self.scaled[0].index(max(self.scaled[0]))]
+
+    @cached_property
+    def lowest(self) -> Fraction:
+        return self[self.scaled[0].index(min(self.scaled[0]))]
+
+    @property
+    def is_constant(self) -> bool:
+        return self.count(self[0]) == len(self)
+
+    def __repr__(self) -> str:
+        return f"({', '.join(map(short_text, self))})"
+
+
+class Distribution(Mapping[Outcome, Fraction]):
+    """Probabilities proportional to non-negative integer weights. Its keys are its support; all else has 0."""
+
+    __slots__ = ("total", "weights")
+
+    def __init__(self, weights: Mapping[Outcome, int]) -> None:
+        divisor = math.gcd(*weights.values())
+        self.weights: dict[Outcome, int] = {key: weight // divisor for key, weight in weights.items() if weight}
+        self.total: int = sum(self.weights.values())
+
+    @staticmethod
+    def proportional_to(masses: Mapping[Outcome, Fraction]) -> "Distribution[Outcome]":
+        return Distribution(dict(zip(masses, over_common_denominator(masses.values())[0])))
+
+    def __getitem__(self, outcome: Outcome) -> Fraction:
+        return Fraction(self.weights[outcome], self.total) if outcome in self.weights else ZERO
+
+    def __contains__(self, outcome: object) -> bool:
+        return outcome in self.weights
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return iter(self.weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        return self.weights == other.weights if isinstance(other, Distribution) else super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.weights.items()))
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{exact_text(key)}: {exact_text(self[key])}" for key in sorted(self)) + "}"
+
+    def __matmul__(self: "Distribution[int]", vector: Vector) -> Fraction:
+        """p·v = Σ p(y) v(y)."""
+        numerators, denominator = vector.scaled
+        products = map(operator.mul, self.weights.values(), map(numerators.__getitem__, self.weights))
+        return ratio(sum(products), self.total * denominator)
+
+    def mean(self: "Distribution[Fraction]") -> Fraction:
+        numerators, denominator = over_common_denominator(self.weights)
+        return Fraction(sum(map(operator.mul, self.weights.values(), numerators)), self.total * denominator)
+
+    def l1_distance(self, other: "Distribution[Outcome]") -> Fraction:
+        """Σ |p(y) − p′(y)|, which is twice the excess of one over the other."""
+        theirs = other.weights.get
+        gaps = (weight * other.total - theirs(key, 0) * self.total for key, weight in self.weights.items())
+        return Fraction(2 * sum(gap for gap in gaps if gap > 0), self.total * other.total)
+
+
+def mixture(parts: Iterable[tuple[Fraction, Distribution[Outcome]]]) -> Distribution[Outcome]:
+    """The distribution proportional to Σ share · part."""
+    parts = list(parts)
+    factors, _ = over_common_denominator(share / part.total for share, part in parts)
+    weights: dict[Outcome, int] = {}
+    for factor, (_, part) in zip(factors, parts):
+        for outcome, weight in part.weights.items():
+            weights[outcome] = weights.get(outcome, 0) + factor * weight
+    return Distribution(weights)

@@ -1,0 +1,91 @@
+"""Logarithms, powers and rounding of real numbers. A result that is rational is returned exactly."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from flint import arb, fmpz
+
+from structured_rl.exact.enclosures import Enclosure, Operand, Real, apply, floor
+from structured_rl.exact.rationals import ZERO
+
+
+def log(value: Operand) -> Real:
+    """The natural logarithm of a positive number."""
+    return log_sum([(1, value)])
+
+
+def log_sum(terms: Iterable[tuple[Fraction | int, Operand]]) -> Real:
+    """Σ weight · log(value) over (weight, value), for positive values."""
+    operands = [part for weight, value in terms if weight != 0 and value != 1 for part in (weight, value)]
+    return apply(_weighted_logs, *operands) if operands else ZERO
+
+
+def power(base: Fraction, exponent: Fraction) -> Real:
+    """base^exponent, for base ≥ 0 and exponent > 0."""
+    top, bottom = (_integer_root(part, exponent.denominator) for part in (base.numerator, base.denominator))
+    if top is None or bottom is None:
+        return apply(_power, base, exponent)
+    return Fraction(top, bottom) ** exponent.numerator
+
+
+def positive_part(value: Real) -> Real:
+    """[u]₊ = max(0, u)."""
+    return value if value > 0 else ZERO
+
+
+def minimum(left: Real, right: Real) -> Real:
+    """The smaller number, without having to separate two irrationals that may be equal."""
+    if isinstance(left, Enclosure) and isinstance(right, Enclosure):
+        return apply(_minimum, left, right)
+    return left if left <= right else right
+
+
+def maximum(values: Iterable[Real]) -> Real:
+    """The largest of some non-negative numbers, or 0, again without separating irrationals."""
+    values = list(values)
+    exact = max((value for value in values if not isinstance(value, Enclosure)), default=ZERO)
+    inexact = [value for value in values if isinstance(value, Enclosure) and value > exact]
+    return apply(_maximum, *inexact) if inexact else exact
+
+
+def round_down(value: Real, bits: int) -> Fraction:
+    """The largest number of `bits` significant binary digits that is at most the value."""
+    if value == 0:
+        return ZERO
+    near = abs(value.lower if isinstance(value, Enclosure) else value)
+    scale = Fraction(2) ** (bits + 2 - near.numerator.bit_length() + near.denominator.bit_length())
+    # The first floor keeps spare digits, so the result does not depend on the estimate `near`.
+    whole = floor(value * scale)
+    spare = whole.bit_length() - bits
+    return (whole >> spare << spare) / scale
+
+
+def round_up(value: Real, bits: int) -> Fraction:
+    return -round_down(-value, bits)
+
+
+def _integer_root(value: int, degree: int) -> int | None:
+    if degree == 1 or value < 2:
+        return value
+    if degree > value.bit_length():
+        return None
+    root = int(fmpz(value).root(degree))
+    return root if root**degree == value else None
+
+
+def _weighted_logs(*operands: arb) -> arb:
+    return sum((weight * value.log() for weight, value in zip(operands[::2], operands[1::2])), arb(0))
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    return base**exponent
+
+
+def _minimum(left: arb, right: arb) -> arb:
+    return left.min(right)
+
+
+def _maximum(largest: arb, *others: arb) -> arb:
+    for other in others:
+        largest = largest.max(other)
+    return largest

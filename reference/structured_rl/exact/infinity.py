@@ -1,0 +1,45 @@
+"""The point at infinity of the non-negative half-line, with ∞ · 0 = 0."""
+
+import enum
+import math
+from fractions import Fraction
+from typing import Final
+
+
+class Infinity(enum.Enum):
+    INFINITY = "∞"
+
+    def __add__(self, other: object) -> "Infinity":
+        return self
+
+    def __mul__(self, other: object) -> "Infinity | Fraction":
+        return Fraction(0) if other == 0 else self
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __rtruediv__(self, other: object) -> Fraction:
+        return Fraction(0)
+
+    def __lt__(self, other: object) -> bool:
+        return False
+
+    def __le__(self, other: object) -> bool:
+        return other is self
+
+    def __gt__(self, other: object) -> bool:
+        return other is not self
+
+    def __ge__(self, other: object) -> bool:
+        return True
+
+    def __float__(self) -> float:
+        return math.inf
+
+    def __repr__(self) -> str:
+        return "∞"
+
+    __str__ = __repr__
+
+
+INFINITY: Final = Infinity.INFINITY
