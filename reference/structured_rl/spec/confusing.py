@@ -1,0 +1,87 @@
+"""Section 4: the confusing MDPs Δ_Φ(φ), and the single-pair sets Δ_Φ(x, a; φ) of Theorem 2."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from structured_rl.spec.divergence import keeps_support
+from structured_rl.spec.model import MDP, Pair, require_same_pairs
+from structured_rl.spec.optimality import Solution, solve
+from structured_rl.spec.setting import Setting
+from structured_rl.spec.structure import Predicate, Structure, violation
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True, or false with the condition that fails and the pair at which it does."""
+
+    failed: str | None = None
+    """One of "structure", "support", "agreement", "policies" and "challenge"."""
+    reason: str = "every condition holds"
+    pair: Pair | None = None
+
+    def __bool__(self) -> bool:
+        return self.failed is None
+
+
+def is_confusing(
+    setting: Setting, psi: MDP, structure: Structure | Predicate | None, solver: Callable[[MDP], Solution] = solve
+) -> Verdict:
+    """ψ ∈ Φ, φ ≪ ψ, (i) KL = 0 on every optimal pair of φ, and (ii) Π*(φ) ∩ Π*(ψ) = ∅."""
+    optimal = filter(setting.is_optimal, setting.model.pairs)
+    return _admissible(setting.model, psi, structure, optimal) and _shares_no_policy(setting, psi, solver)
+
+
+def is_challenging(setting: Setting, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
+    """The same set with (ii) replaced by: (Bᵃ_ψ h)(x) > g + h(x) at some suboptimal pair.
+
+    The key lemma says that the two agree for ergodic φ. This form also serves Section 5.
+    """
+    optimal = filter(setting.is_optimal, setting.model.pairs)
+    return _admissible(setting.model, psi, structure, optimal) and _challenged(setting, psi, setting.suboptimal)
+
+
+def is_confusing_at(setting: Setting, z: Pair, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
+    """Theorem 2: ψ ∈ Φ, KL = 0 at every pair but z, and (Bᵃ_ψ h)(x) > g + h(x). KL at z may be infinite."""
+    phi = setting.model
+    others = (other for other in phi.pairs if other != z)
+    return _in_structure(phi, psi, structure) and _agrees(phi, psi, others) and _challenged(setting, psi, [z])
+
+
+def _admissible(phi: MDP, psi: MDP, structure: Structure | Predicate | None, fixed: Iterable[Pair]) -> Verdict:
+    return _in_structure(phi, psi, structure) and _dominates(phi, psi) and _agrees(phi, psi, fixed)
+
+
+def _in_structure(phi: MDP, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
+    require_same_pairs(phi, psi)
+    broken = violation(psi, structure)
+    return Verdict() if broken is None else Verdict("structure", f"ψ is outside Φ, which requires that {broken}")
+
+
+def _dominates(phi: MDP, psi: MDP) -> Verdict:
+    for z in phi.pairs:
+        if not keeps_support(phi[z], psi[z]):
+            return Verdict("support", f"φ ≪ ψ fails: at {phi.names.pair(z)}, ψ rules out an outcome of φ", z)
+    return Verdict()
+
+
+def _agrees(phi: MDP, psi: MDP, pairs: Iterable[Pair]) -> Verdict:
+    """KL = 0 exactly when the two kernels are equal."""
+    for z in pairs:
+        if phi[z] != psi[z]:
+            return Verdict("agreement", f"KL must be 0 at {phi.names.pair(z)}, but ψ differs from φ there", z)
+    return Verdict()
+
+
+def _shares_no_policy(setting: Setting, psi: MDP, solver: Callable[[MDP], Solution]) -> Verdict:
+    """Π*(φ) is the product of the sets O(x), so it meets Π*(ψ) iff ψ loses no gain when restricted to them."""
+    restricted = solver(psi.restricted(setting.optimal_actions))
+    if restricted.gain != solver(psi).gain:
+        return Verdict()
+    shared = tuple(actions[i] for actions, i in zip(setting.optimal_actions, restricted.policy))
+    return Verdict("policies", f"the policy {shared} is optimal in both φ and ψ")
+
+
+def _challenged(setting: Setting, psi: MDP, pairs: Iterable[Pair]) -> Verdict:
+    if any(setting.challenges(z, psi[z]) for z in pairs):
+        return Verdict()
+    return Verdict("challenge", "under ψ, r + p·h does not pass g + h(x) where it must")

@@ -1,0 +1,48 @@
+"""Section 3: what happens at one (state, action) pair."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from structured_rl.exact.distributions import Distribution, Vector
+from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.spec.errors import NotApplicable
+
+
+@dataclass(frozen=True)
+class MeanOnly:
+    """A reward with no usable law, and why. That is enough for Section 3, but not for Sections 4 and 5."""
+
+    value: Fraction
+    reason: str
+
+    def mean(self) -> Fraction:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """φ(x, a): the law p of the next state and, independently, the law q of the reward, whose mean is r."""
+
+    p: Distribution[int]
+    reward: Distribution[Fraction] | MeanOnly
+
+    @cached_property
+    def r(self) -> Fraction:
+        return self.reward.mean()
+
+    @cached_property
+    def q(self) -> Distribution[Fraction]:
+        if isinstance(self.reward, MeanOnly):
+            raise NotApplicable(self.reward.reason)
+        if not all(0 <= value <= 1 for value in self.reward):
+            raise NotApplicable("a reward lies outside [0, 1]")
+        return self.reward
+
+    def value(self, h: Vector) -> Fraction:
+        """(Bᵃh)(x) = r(x, a) + p(·|x, a)·h, also written Q."""
+        return self.r + self.p @ h
+
+
+def bernoulli(mean: Fraction) -> Distribution[Fraction]:
+    return Distribution({ZERO: mean.denominator - mean.numerator, ONE: mean.numerator})

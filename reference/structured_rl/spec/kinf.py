@@ -1,0 +1,62 @@
+"""Theorem 2: Kinf(z; u) = inf {KL(z) : (Bᵃ_ψ h)(x) ≥ u}, the least evidence that separates φ from a challenger.
+
+Any alternative that reaches u bounds it from above, and any multipliers bound it from below. A search proposes both.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
+
+from structured_rl.exact.distributions import Vector
+from structured_rl.exact.enclosures import Extended, Real, squeeze
+from structured_rl.exact.functions import log_sum
+from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.rationals import ZERO
+from structured_rl.spec.divergence import divergence
+from structured_rl.spec.kernel import Kernel
+
+
+@dataclass(frozen=True)
+class KinfWitness:
+    """An alternative, and multipliers: λ for the threshold, ν₁ and ν₂ for the sums of q and p."""
+
+    alternative: Kernel
+    lam: Fraction
+    nu1: Fraction
+    nu2: Fraction
+
+
+KinfSearch: TypeAlias = Callable[[Kernel, Vector, Real, int], KinfWitness]
+"""Given φ(z), h, u and a number of bits, proposes a witness that is about that precise."""
+
+
+def kinf(phi: Kernel, h: Vector, u: Real, search: KinfSearch) -> Extended:
+    trivial = trivial_kinf(phi, h, u)
+    return squeeze(partial(_proposed_bracket, phi, h, u, search)) if trivial is None else trivial
+
+
+def trivial_kinf(phi: Kernel, h: Vector, u: Real) -> Fraction | Infinity | None:
+    """0 if φ itself reaches u, and ∞ if only a certain best reward and next state could."""
+    if phi.value(h) >= u:
+        return ZERO
+    return INFINITY if u >= 1 + h.highest else None
+
+
+def kinf_above(phi: Kernel, h: Vector, u: Real, witness: KinfWitness) -> Extended:
+    return divergence(phi, witness.alternative) if witness.alternative.value(h) >= u else INFINITY
+
+
+def kinf_below(phi: Kernel, h: Vector, u: Real, witness: KinfWitness) -> Real:
+    """λu + 2 − ν₁ − ν₂ + Σ q(v) log(ν₁ − λv) + Σ p(y) log(ν₂ − λh(y)), for λ ≥ 0, ν₁ ≥ λ and ν₂ ≥ λ max h."""
+    lam, nu1, nu2 = witness.lam, witness.nu1, witness.nu2
+    terms = [(q, nu1 - lam * v) for v, q in phi.q.items()] + [(p, nu2 - lam * h[y]) for y, p in phi.p.items()]
+    if lam < 0 or nu1 < lam or nu2 < lam * h.highest or any(price == 0 for _, price in terms):
+        return ZERO
+    return lam * u + 2 - nu1 - nu2 + log_sum(terms)
+
+
+def _proposed_bracket(phi: Kernel, h: Vector, u: Real, search: KinfSearch, bits: int) -> tuple[Real, Extended]:
+    witness = search(phi, h, u, bits)
+    return kinf_below(phi, h, u, witness), kinf_above(phi, h, u, witness)

@@ -1,0 +1,109 @@
+"""Section 3: the MDP φ = (p, q), and the norm on MDPs."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+from structured_rl.spec.errors import InvalidModel
+from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
+from structured_rl.spec.names import Names
+from structured_rl.spec.tables import Rewards, Transitions, kernels_from
+
+Entry = TypeVar("Entry")
+Pair: TypeAlias = tuple[int, int]
+"""z = (x, a)."""
+Table: TypeAlias = tuple[tuple[Entry, ...], ...]
+"""One entry per state and action."""
+Correspondence: TypeAlias = tuple[tuple[int, ...], ...]
+"""Some of each state's actions, in increasing order, such as O(x) or C(x)."""
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class MDP:
+    """A finite MDP with rational parameters. `mdp[x, a]` is the kernel of a pair. Action sets may differ by state."""
+
+    kernels: Table[Kernel]
+    names: Names = field(compare=False)
+
+    def __init__(self, transitions: Transitions, rewards: Rewards, names: Names | None = None) -> None:
+        names = names or Names()
+        vars(self).update(kernels=kernels_from(transitions, rewards, names), names=names)
+
+    @classmethod
+    def of(cls, kernels: Iterable[Iterable[Kernel]], names: Names | None = None) -> "MDP":
+        """The model with these kernels, which are taken as valid."""
+        mdp = cls.__new__(cls)
+        vars(mdp).update(kernels=tuple(map(tuple, kernels)), names=names or Names())
+        return mdp
+
+    def __getitem__(self, z: Pair) -> Kernel:
+        return self.kernels[z[0]][z[1]]
+
+    @property
+    def states(self) -> range:
+        return range(len(self.kernels))
+
+    def actions(self, x: int) -> range:
+        return range(len(self.kernels[x]))
+
+    @cached_property
+    def pairs(self) -> tuple[Pair, ...]:
+        return tuple((x, a) for x in self.states for a in self.actions(x))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of actions of each state."""
+        return tuple(map(len, self.kernels))
+
+    def table(self, entry: Callable[[Pair], Entry]) -> Table[Entry]:
+        return tuple(tuple(entry((x, a)) for a in self.actions(x)) for x in self.states)
+
+    def changed(self, changes: Mapping[Pair, Kernel]) -> "MDP":
+        """The same model but for the given pairs."""
+        return MDP.of(self.table(lambda z: changes.get(z, self[z])), self.names)
+
+    def restricted(self, allowed: Sequence[Sequence[int]]) -> "MDP":
+        """φ(C): state x keeps the actions C(x), numbered afresh from 0."""
+        return MDP.of([self[x, a] for a in allowed[x]] for x in self.states)
+
+    @cached_property
+    def transitions(self) -> Table[tuple[Fraction, ...]]:
+        """Dense probabilities by state, action and next state."""
+        return self.table(lambda z: tuple(self[z].p[y] for y in self.states))
+
+    @cached_property
+    def rewards(self) -> Table[Fraction | Mapping[Fraction, Fraction] | MeanOnly]:
+        """As the constructor takes them: the mean where the law is Bernoulli, and otherwise the law."""
+        return self.table(lambda z: k.r if 0 <= (k := self[z]).r <= 1 and k.reward == bernoulli(k.r) else k.reward)
+
+    @cached_property
+    def mean_rewards(self) -> Table[Fraction]:
+        return self.table(lambda z: self[z].r)
+
+    def __repr__(self) -> str:
+        if len(self.pairs) * len(self.states) > 200:
+            return f"<MDP with {len(self.states)} states and {len(self.pairs)} pairs>"
+        rows = [[[str(chance) for chance in row] for row in state] for state in self.transitions]
+        return f"MDP({rows}, {[[_literal(reward) for reward in state] for state in self.rewards]})"
+
+
+def distance(phi: MDP, psi: MDP) -> Fraction:
+    """‖φ − ψ‖ = max over z of |r_φ(z) − r_ψ(z)| + max_y |p_φ(y|z) − p_ψ(y|z)|."""
+    require_same_pairs(phi, psi)
+    return max(
+        abs(phi[z].r - psi[z].r) + max(abs(phi[z].p[y] - psi[z].p[y]) for y in {*phi[z].p, *psi[z].p})
+        for z in phi.pairs
+    )
+
+
+def require_same_pairs(phi: MDP, psi: MDP) -> None:
+    if phi.shape != psi.shape:
+        raise InvalidModel("the two models differ in their states or actions")
+
+
+def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> str | dict[str, str]:
+    if isinstance(reward, Mapping):
+        return {str(value): str(chance) for value, chance in reward.items()}
+    return str(reward.value if isinstance(reward, MeanOnly) else reward)

@@ -1,0 +1,89 @@
+"""Section 3: g*, h*, H, O(x), δ* and δ_min, by Veinott's policy iteration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from structured_rl.exact.distributions import Vector
+from structured_rl.spec.model import MDP, Correspondence, Table
+from structured_rl.spec.policies import Evaluation, Policy, bellman, cesaro, evaluate
+
+
+@dataclass(frozen=True)
+class Solution:
+    gain: Vector
+    """g*(x)."""
+    bias: Vector
+    """h*: the largest Cesàro bias among the gain-optimal policies, shifted so that its least entry is 0."""
+    optimal_actions: Correspondence
+    """O(x): the actions that maximise (p·g*, r + p·h*) lexicographically. With a constant gain, those with δ* = 0."""
+    gaps: tuple[Vector, ...] | None
+    """δ*(x, a) = (B*h*)(x) − (Bᵃh*)(x). Gaps exist when the optimal gain is constant."""
+    policy: Policy
+    """A gain-optimal policy whose bias is h*, up to a constant."""
+
+    @property
+    def span(self) -> Fraction:
+        """H = max h* − min h*."""
+        return self.bias.highest
+
+    @property
+    def min_gap(self) -> Fraction | None:
+        """δ_min: the least positive gap, if there is one."""
+        return min((gap for row in self.gaps or () for gap in row if gap > 0), default=None)
+
+
+def solve(mdp: MDP, start: Policy | None = None) -> Solution:
+    """Improve a policy until nothing improves it. Only the field `policy` can depend on the start."""
+    result: Policy | Solution = start or (0,) * len(mdp.states)
+    while not isinstance(result, Solution):
+        result = improve(mdp, result)
+    return result
+
+
+def improve(mdp: MDP, f: Policy) -> Policy | Solution:
+    """A policy that beats f lexicographically on (p·g, r + p·h, p·w), or the solution if there is none.
+
+    Howard's iteration leaves out p·w, and can then stop short of the largest bias.
+    """
+    values = evaluate(mdp, f)
+    g = values.gain
+    best = tuple(tuple(mdp.actions(x)) for x in mdp.states)
+    if not g.is_constant:
+        best = maximisers(_expectations(mdp, g), best)
+    if (better := _switch(f, best)) != f:
+        return better
+
+    h = _up_to_a_constant(values)
+    q = bellman(mdp, h)
+    best = maximisers(q, best)
+    if (better := _switch(f, best)) != f:
+        return better
+
+    # Without a tie there is nothing to choose, and an irreducible optimal policy fixes h* up to a constant.
+    if any(len(actions) > 1 for actions in best) and not values.chain.is_irreducible:
+        w = cesaro(values.chain, cesaro(values.chain, h)[1])[0]
+        if (better := _switch(f, maximisers(_expectations(mdp, w), best))) != f:
+            return better
+
+    gaps = tuple(Vector(q[x][f[x]] - value for value in q[x]) for x in mdp.states) if g.is_constant else None
+    return Solution(g, Vector(value - h.lowest for value in h), best, gaps, f)
+
+
+def maximisers(scores: Sequence[Sequence[Fraction]], among: Correspondence) -> Correspondence:
+    """O(x; h, φ), when the scores are (Bᵃh)(x)."""
+    tops = [max(row[a] for a in actions) for row, actions in zip(scores, among)]
+    return tuple(tuple(a for a in actions if row[a] == top) for row, actions, top in zip(scores, among, tops))
+
+
+def _expectations(mdp: MDP, v: Vector) -> Table[Fraction]:
+    return mdp.table(lambda z: mdp[z].p @ v)
+
+
+def _switch(f: Policy, best: Correspondence) -> Policy:
+    """Keeping the current action in a tie is what makes the iteration end."""
+    return tuple(a if a in actions else actions[0] for a, actions in zip(f, best))
+
+
+def _up_to_a_constant(values: Evaluation) -> Vector:
+    return values.relative_values if len(values.chain.recurrent_classes) == 1 else values.bias

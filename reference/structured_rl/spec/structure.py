@@ -1,0 +1,112 @@
+"""Sections 3 and 4: a structure Φ is a set of MDPs. Ours are finite unions of polyhedra in (p, q)."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Protocol, TypeAlias, runtime_checkable
+
+from structured_rl.exact.enclosures import Real
+from structured_rl.exact.rationals import ZERO
+from structured_rl.spec.model import MDP, Pair
+
+
+@dataclass(frozen=True)
+class NextState:
+    """The coordinate p(y|z)."""
+
+    z: Pair
+    y: int
+
+
+@dataclass(frozen=True)
+class Reward:
+    """The coordinate q(value|z). A structure that uses it must confine q(·|z) to 0, 1 and the values that it names."""
+
+    z: Pair
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Mean:
+    """r(z), which is linear in q."""
+
+    z: Pair
+
+
+Coordinate: TypeAlias = NextState | Reward | Mean
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Σ coefficient · coordinate ≤ bound, or = bound."""
+
+    terms: Mapping[Coordinate, Fraction]
+    bound: Real
+    meaning: str
+    equality: bool = False
+
+    def holds(self, mdp: MDP) -> bool:
+        value = sum((factor * coordinate(mdp, name) for name, factor in self.terms.items()), ZERO)
+        return value == self.bound if self.equality else value <= self.bound
+
+
+@dataclass(frozen=True)
+class Close:
+    """‖p(·|z) − p(·|other)‖₁ ≤ bound, which stands for one linear inequality per choice of signs."""
+
+    z: Pair
+    other: Pair
+    bound: Real
+    meaning: str
+
+    def holds(self, mdp: MDP) -> bool:
+        return mdp[self.z].p.l1_distance(mdp[self.other].p) <= self.bound
+
+
+Constraint: TypeAlias = Linear | Close
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    """A union: all the constraints of at least one piece hold."""
+
+    pieces: Sequence[Sequence[Constraint]]
+    meaning: str
+
+    def holds(self, mdp: MDP) -> bool:
+        return any(all(constraint.holds(mdp) for constraint in piece) for piece in self.pieces)
+
+
+Condition: TypeAlias = Linear | Close | AnyOf
+
+
+@runtime_checkable
+class Structure(Protocol):
+    def conditions(self, like: MDP) -> Sequence[Condition]:
+        """Φ is the set of models that meet all of these. Only the states, actions and names of `like` are used."""
+
+
+Predicate: TypeAlias = Callable[[MDP], bool]
+
+
+@dataclass(frozen=True)
+class Unstructured:
+    """Section 4.1: every MDP."""
+
+    def conditions(self, like: MDP) -> Sequence[Condition]:
+        return ()
+
+
+def violation(mdp: MDP, structure: Structure | Predicate | None) -> str | None:
+    """The first requirement of Φ that the model breaks, or None if it is in Φ."""
+    if structure is None:
+        return None
+    if isinstance(structure, Structure):
+        return next((condition.meaning for condition in structure.conditions(mdp) if not condition.holds(mdp)), None)
+    return None if structure(mdp) else "the structure's predicate is true"
+
+
+def coordinate(mdp: MDP, name: Coordinate) -> Fraction:
+    if isinstance(name, Mean):
+        return mdp[name.z].r
+    return mdp[name.z].p[name.y] if isinstance(name, NextState) else mdp[name.z].q[name.value]
