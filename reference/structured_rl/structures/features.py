@@ -1,0 +1,49 @@
+"""Models that are linear in given features of the pairs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from structured_rl.exact.linear_systems import echelon_form
+from structured_rl.exact.rationals import ONE, ZERO, Number, rational
+from structured_rl.spec.errors import InvalidStructure
+from structured_rl.spec.model import MDP, Pair, Table
+from structured_rl.spec.structure import Linear, Mean, NextState
+from structured_rl.structures.known import require_shape
+
+Part = Literal["rewards", "transitions", "both"]
+
+
+@dataclass(frozen=True, init=False)
+class LinearInFeatures:
+    """r(z) = θ·f(z) for some θ, and p(y|z) = μ(y)·f(z) for some μ(y). `applies_to` can keep just one of the two."""
+
+    features: Table[tuple[Fraction, ...]]
+    applies_to: Part
+
+    def __init__(self, features: Collection[Collection[Collection[Number]]], applies_to: Part = "both") -> None:
+        table = tuple(tuple(tuple(map(rational, vector)) for vector in state) for state in features)
+        if len({len(vector) for state in table for vector in state}) != 1:
+            raise InvalidStructure("every pair needs the same number of features")
+        if applies_to not in ("rewards", "transitions", "both"):
+            raise InvalidStructure(f"features apply to rewards, transitions or both, not to {applies_to!r}")
+        vars(self).update(features=table, applies_to=applies_to)
+
+    def conditions(self, like: MDP) -> Sequence[Linear]:
+        """A function is linear in the features iff it obeys every linear relation among them."""
+        require_shape(self.features, like, "the features")
+        constraints = []
+        for z, relation in self._relations(like).items():
+            meaning = f"{like.names.pair(z)} is the same combination of earlier pairs as its features are"
+            if self.applies_to != "transitions":
+                constraints.append(Linear({Mean(w): k for w, k in relation.items()}, ZERO, meaning, True))
+            for y in like.states if self.applies_to != "rewards" else ():
+                constraints.append(Linear({NextState(w, y): k for w, k in relation.items()}, ZERO, meaning, True))
+        return constraints
+
+    def _relations(self, like: MDP) -> dict[Pair, dict[Pair, Fraction]]:
+        """For each z whose features depend on earlier ones, k with Σ k(w) f(w) = 0 and k(z) = 1."""
+        columns = zip(*(vector for state in self.features for vector in state))
+        basis = echelon_form([dict(zip(like.pairs, column)) for column in columns], like.pairs)
+        return {z: {w: basis[w][z] for w in basis if z in basis[w]} | {z: ONE} for z in like.pairs if z not in basis}

@@ -1,0 +1,71 @@
+"""Linear constraints that the user writes, and intersections of structures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from structured_rl.exact.rationals import ONE, ZERO, Number, rational
+from structured_rl.spec.errors import InvalidStructure
+from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.spec.model import MDP
+from structured_rl.spec.structure import Condition, Coordinate, Linear, NextState, Reward, Structure
+
+Relation = Literal["<=", ">=", "="]
+
+
+@dataclass(frozen=True)
+class LinearConstraints:
+    """Rows (terms, relation, bound). A pair whose q is constrained pays only 0, 1 and the values that are named."""
+
+    rows: Sequence[tuple[Mapping[Coordinate, Number], Relation, Number]]
+
+    def conditions(self, like: MDP) -> Sequence[Linear]:
+        return [*self._written(like), *self._alphabets(like)]
+
+    def _written(self, like: MDP) -> Iterator[Linear]:
+        for index, (terms, relation, bound) in enumerate(self.rows):
+            if relation not in ("<=", ">=", "="):
+                raise InvalidStructure(f"constraint {index} has the relation {relation!r}; use <=, >= or =")
+            if not all(_exists(name, like) for name in terms):
+                raise InvalidStructure(f"constraint {index} names a pair, next state or reward that cannot occur")
+            sign = -1 if relation == ">=" else 1
+            signed = {name: sign * rational(factor) for name, factor in terms.items()}
+            yield Linear(signed, sign * rational(bound), f"constraint {index} holds", relation == "=")
+
+    def _alphabets(self, like: MDP) -> Iterator[Linear]:
+        named = {name for terms, _, _ in self.rows for name in terms if isinstance(name, Reward)}
+        for z in sorted({name.z for name in named}):
+            values = sorted({ZERO, ONE} | {name.value for name in named if name.z == z})
+            meaning = f"{like.names.pair(z)} pays only 0, 1 and the values that the constraints name"
+            yield Linear({Reward(z, value): ONE for value in values}, ONE, meaning, True)
+
+
+@dataclass(frozen=True)
+class Intersection:
+    """The models that lie in every part."""
+
+    parts: Sequence[Structure]
+
+    def conditions(self, like: MDP) -> Sequence[Condition]:
+        return [condition for part in self.parts for condition in part.conditions(like)]
+
+
+def parts_of(structure: Structure | None) -> list[Structure]:
+    """The structure itself, or everything that it intersects."""
+    if isinstance(structure, Intersection):
+        return [inner for part in structure.parts for inner in parts_of(part)]
+    return [] if structure is None else [structure]
+
+
+def lipschitz_part(structure: Structure | None) -> Lipschitz | None:
+    """Theorem 3 holds for any Φ inside a Lipschitz structure, since a smaller Φ only enlarges F_Φ."""
+    return next((part for part in parts_of(structure) if isinstance(part, Lipschitz)), None)
+
+
+def _exists(name: Coordinate, like: MDP) -> bool:
+    x, a = name.z
+    if x not in like.states or a not in like.actions(x):
+        return False
+    return (
+        name.y in like.states if isinstance(name, NextState) else not isinstance(name, Reward) or 0 <= name.value <= 1
+    )

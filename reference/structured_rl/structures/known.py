@@ -1,0 +1,93 @@
+"""Structures in which part of the model, or a list of candidates for it, is known."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from structured_rl.exact.distributions import Distribution
+from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.spec.errors import InvalidStructure
+from structured_rl.spec.model import MDP, Table
+from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
+
+
+@dataclass(frozen=True)
+class KnownRewards:
+    """Every reward law is known (Burnetas and Katehakis, 1997)."""
+
+    laws: Table[Distribution[Fraction]]
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "KnownRewards":
+        return cls(mdp.table(lambda z: mdp[z].q))
+
+    def conditions(self, like: MDP) -> Sequence[Linear]:
+        require_shape(self.laws, like, "the known rewards")
+        return [
+            Linear({Reward((x, a), value): ONE}, chance, f"{like.names.pair((x, a))} has its known reward law", True)
+            for x, a in like.pairs
+            for value, chance in sorted(self.laws[x][a].items())
+        ]
+
+
+@dataclass(frozen=True)
+class KnownTransitions:
+    """Every next-state law is known."""
+
+    laws: Table[Distribution[int]]
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "KnownTransitions":
+        return cls(mdp.table(lambda z: mdp[z].p))
+
+    def conditions(self, like: MDP) -> Sequence[Linear]:
+        require_shape(self.laws, like, "the known transitions")
+        return [
+            Linear({NextState((x, a), y): ONE}, chance, f"{like.names.pair((x, a))} has its known transitions", True)
+            for x, a in like.pairs
+            for y, chance in sorted(self.laws[x][a].items())
+        ]
+
+
+@dataclass(frozen=True)
+class KnownSupport:
+    """Each pair can lead only to the given next states."""
+
+    successors: Table[frozenset[int]]
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "KnownSupport":
+        return cls(mdp.table(lambda z: frozenset(mdp[z].p)))
+
+    def conditions(self, like: MDP) -> Sequence[Linear]:
+        require_shape(self.successors, like, "the known support")
+        return [
+            Linear(
+                {NextState((x, a), y): ONE for y in like.states if y not in self.successors[x][a]},
+                ZERO,
+                f"{like.names.pair((x, a))} leads only to its known next states",
+                True,
+            )
+            for x, a in like.pairs
+        ]
+
+
+@dataclass(frozen=True)
+class FiniteSet:
+    """The model is one of these."""
+
+    models: Sequence[MDP]
+
+    def conditions(self, like: MDP) -> Sequence[AnyOf]:
+        return [AnyOf([list(_pin(model, like)) for model in self.models], "the model is one of the listed models")]
+
+
+def _pin(model: MDP, like: MDP) -> Iterator[Linear]:
+    require_shape(model.kernels, like, "a listed model")
+    yield from KnownTransitions.of(model).conditions(like)
+    yield from KnownRewards.of(model).conditions(like)
+
+
+def require_shape(table: Sequence[Sequence[object]], like: MDP, what: str) -> None:
+    if tuple(map(len, table)) != like.shape:
+        raise InvalidStructure(f"{what} must have one entry for each state and action of the model")

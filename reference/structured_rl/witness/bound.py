@@ -1,0 +1,63 @@
+"""A constant as it is reported: the interval that a proof establishes, with the rates and models of that proof."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
+
+from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.rationals import ZERO, short_text, to_decimal
+from structured_rl.spec.model import MDP, Pair, Table
+from structured_rl.witness.constants import Constant, Problem, Proof, check_constant
+from structured_rl.witness.proofs import Challenger, StructuredProof
+
+
+@dataclass(frozen=True, repr=False)
+class Bound:
+    """lower ≤ K ≤ upper. The two are equal when K is known exactly."""
+
+    name: Constant
+    lower: Fraction
+    upper: Fraction
+    proof: Proof = field(compare=False)
+    problem: Problem = field(compare=False)
+
+    @property
+    def width(self) -> Fraction:
+        """(upper − lower) / upper."""
+        return (self.upper - self.lower) / self.upper if self.upper else ZERO
+
+    @property
+    def rates(self) -> Table[Fraction | Infinity]:
+        """η by state and action: feasible, with Σ η δ = upper. Optimal pairs cost nothing, and have the rate ∞."""
+        optimal = self.problem.setting.is_optimal
+        return self.problem.mdp.table(lambda z: INFINITY if optimal(z) else self.proof.rates.get(z, ZERO))
+
+    @property
+    def challengers(self) -> Sequence[Challenger]:
+        """The confusing models that bind, for K_unstructured and K_structured."""
+        if isinstance(self.proof, StructuredProof):
+            return self.proof.challengers
+        witnesses = self.proof.kinf if self.name == "K_unstructured" else {}
+        return [Challenger(z, {z: witness.alternative}) for (z, _), witness in witnesses.items()]
+
+    def confusing_models(self) -> list[tuple[Pair, MDP]]:
+        """Each challenger as a whole model, with the pair that it makes optimal."""
+        return [(each.pair, self.problem.mdp.changed(each.changes)) for each in self.challengers]
+
+    def __float__(self) -> float:
+        return float((self.lower + self.upper) / 2)
+
+    def __str__(self) -> str:
+        if self.width <= Fraction(1, 10**6):
+            text = short_text(self.upper)
+            return text if self.lower == self.upper or text.startswith("≈") else f"≈{text}"
+        low, high = Context(prec=7, rounding=ROUND_FLOOR), Context(prec=7, rounding=ROUND_CEILING)
+        return f"between {to_decimal(self.lower, low):g} and {to_decimal(self.upper, high):g}"
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self}>"
+
+
+def proved_bound(problem: Problem, constant: Constant, proof: Proof) -> Bound:
+    return Bound(constant, *check_constant(problem, constant, proof), proof, problem)

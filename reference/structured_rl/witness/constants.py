@@ -1,0 +1,85 @@
+"""The named constants: when each applies, and what a proof of it establishes."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, TypeAlias, get_args
+
+from structured_rl.exact.rationals import short_text
+from structured_rl.spec.covering import Covering
+from structured_rl.spec.errors import NotApplicable
+from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.spec.model import MDP
+from structured_rl.spec.optimality import Solution
+from structured_rl.spec.relaxations import covering_set, paper_weight, sharp_weight
+from structured_rl.spec.setting import Setting, setting_of
+from structured_rl.spec.structure import Structure, violation
+from structured_rl.structures.general import lipschitz_part
+from structured_rl.witness.proofs import CoveringProof, FalseProof, StructuredProof
+from structured_rl.witness.relaxed import check_covering, kl_coverings
+from structured_rl.witness.structured import check_structured
+
+Constant: TypeAlias = Literal["K_un", "K_lip", "K_unstructured", "K_structured", "K_sharp", "K_kl"]
+CONSTANTS: tuple[Constant, ...] = get_args(Constant)
+Proof: TypeAlias = CoveringProof | StructuredProof
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A solved model and the structure that is claimed for it."""
+
+    mdp: MDP
+    structure: Structure | None
+    solution: Solution
+
+    @cached_property
+    def setting(self) -> Setting:
+        return setting_of(self.mdp, self.solution)
+
+    @cached_property
+    def outside_structure(self) -> str | None:
+        """Why φ ∉ Φ, if it is not."""
+        if (broken := violation(self.mdp, self.structure)) is None:
+            return None
+        reason = f"the model is outside its structure, which requires that {broken}"
+        if (lipschitz := lipschitz_part(self.structure)) and violation(self.mdp, lipschitz):
+            least = [short_text(L) if isinstance(L, Fraction) else str(L) for L in lipschitz.least_constants(self.mdp)]
+            reason += f"; the least constants that fit are L = {least[0]} and L′ = {least[1]}"
+        return reason
+
+    def why_not(self, constant: Constant) -> str | None:
+        """Why the constant does not apply, if it does not."""
+        try:
+            _ = self.setting
+        except NotApplicable as reason:
+            return str(reason)
+        if constant in ("K_un", "K_unstructured"):
+            return None
+        if constant == "K_structured" and self.structure is None:
+            return "the model has no structure, so its K_Φ is K_unstructured"
+        if constant == "K_lip" and lipschitz_part(self.structure) is None:
+            return "the model has no Lipschitz structure"
+        return self.outside_structure
+
+    def geometry(self, constant: Constant) -> Lipschitz | None:
+        """The distances that the constant's covering set uses."""
+        return None if constant in ("K_un", "K_unstructured") else lipschitz_part(self.structure)
+
+    def covering(self, constant: Literal["K_un", "K_lip", "K_sharp"]) -> Covering:
+        weight = sharp_weight if constant == "K_sharp" else paper_weight
+        return covering_set(self.setting, weight, self.geometry(constant))
+
+
+def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[Fraction, Fraction]:
+    """The bounds on the constant that the proof establishes."""
+    if reason := problem.why_not(constant):
+        raise FalseProof(f"{constant} does not apply: {reason}")
+    setting = problem.setting
+    if constant == "K_structured" and isinstance(proof, StructuredProof) and problem.structure:
+        return check_structured(setting, problem.structure.conditions(problem.mdp), proof)
+    if constant == "K_structured" or isinstance(proof, StructuredProof):
+        raise FalseProof(f"the proof of {constant} is of the wrong kind")
+    if constant == "K_unstructured" or constant == "K_kl":
+        return check_covering(setting, *kl_coverings(setting, problem.geometry(constant), proof.kinf), proof)
+    covering = problem.covering(constant)
+    return check_covering(setting, covering, covering, proof)

@@ -1,0 +1,50 @@
+"""K_Φ under a structure, and membership in F_Φ. By the key lemma, the confusing models are the challengers."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from structured_rl.exact.enclosures import Operand, Real
+from structured_rl.exact.infinity import INFINITY
+from structured_rl.spec.confusing import is_challenging
+from structured_rl.spec.covering import Covering, Rates, divergences
+from structured_rl.spec.model import Pair
+from structured_rl.spec.setting import Setting
+from structured_rl.spec.structure import Condition
+from structured_rl.witness.duality import cost_of_rates, value_of_prices
+from structured_rl.witness.lagrangian import proved_information
+from structured_rl.witness.proofs import Argument, Challenger, StructuredProof, require
+
+
+def check_structured(
+    setting: Setting, conditions: Sequence[Condition], proof: StructuredProof
+) -> tuple[Fraction, Fraction]:
+    """Some of the constraints of F_Φ give a lower bound on K_Φ, and a member of F_Φ an upper bound."""
+    upper = cost_of_rates(setting, proof.rates)
+    check_feasible(setting, conditions, proof.rates, proof.arguments)
+    cuts = Covering([check_challenger(setting, conditions, challenger) for challenger in proof.challengers])
+    return value_of_prices(setting, cuts, proof.prices), upper
+
+
+def check_feasible(
+    setting: Setting,
+    conditions: Sequence[Condition],
+    eta: Rates,
+    arguments: Mapping[Pair, Argument],
+    level: Operand = 1,
+) -> None:
+    """η / level ∈ F_Φ: every V_z(η) is at least the level."""
+    for z in setting.suboptimal:
+        where = setting.model.names.pair(z)
+        require(z in arguments, f"{where} has no argument")
+        bounds = proved_information(setting, conditions, z, eta, arguments[z])
+        require(all(bound >= level for bound in bounds), f"the multipliers do not rule out every challenger at {where}")
+
+
+def check_challenger(setting: Setting, conditions: Sequence[Condition], challenger: Challenger) -> dict[Pair, Real]:
+    """The weights KL_{φ|ψ} of a model that is confusing."""
+    psi = setting.model.changed(challenger.changes)
+    verdict = is_challenging(setting, psi, lambda model: all(condition.holds(model) for condition in conditions))
+    require(verdict, f"a model is not confusing: {verdict.reason}")
+    require(challenger.pair in setting.suboptimal, "a confusing model names no suboptimal pair")
+    require(setting.challenges(challenger.pair, psi[challenger.pair]), "a model does not challenge at its own pair")
+    return {z: weight for z, weight in divergences(setting.model, psi).items() if weight is not INFINITY}
