@@ -1,0 +1,1 @@
+"""The `structured-rl` command: tables, plots and JSON."""

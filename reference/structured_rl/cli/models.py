@@ -1,0 +1,15 @@
+"""`structured-rl models`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(models)
+
+
+def models() -> None:
+    """List the built-in models."""
+    from structured_rl.models.catalogue import CATALOGUE, usage
+
+    for name, example in CATALOGUE.items():
+        print(f"{usage(name):40}{example.summary}")

@@ -1,0 +1,1 @@
+"""Models, results and certificates, in and out."""

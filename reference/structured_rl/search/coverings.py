@@ -1,0 +1,45 @@
+"""Proofs for the constants that are values of a finite covering program."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from structured_rl.exact.enclosures import Enclosure, Extended, Real, interval
+from structured_rl.exact.functions import round_down, round_up
+from structured_rl.exact.rationals import ONE
+from structured_rl.search.bases import propose_basis
+from structured_rl.search.tilting import propose_kinf
+from structured_rl.spec.covering import Covering, allocate
+from structured_rl.spec.kinf import KinfWitness, trivial_kinf
+from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.spec.model import Pair
+from structured_rl.spec.relaxations import covering_set, lifted_threshold
+from structured_rl.spec.setting import Setting
+from structured_rl.witness.duality import charges
+
+
+def propose_rates_and_prices(
+    setting: Setting, low: Covering, high: Covering, bits: int
+) -> tuple[Mapping[Pair, Fraction], tuple[Fraction, ...]]:
+    """Solve with the low weights, then scale the prices until they are affordable with the high ones."""
+    allocation = allocate({z: setting.gap(z) for z in setting.suboptimal}, low, propose_basis, bits)
+    if low is high and not any(isinstance(w, Enclosure) for row in low.rows for w in row.values()):
+        return allocation.rates, allocation.prices
+    prices = [round_down(price, bits) for price in allocation.prices]
+    loads = (interval(load, Fraction(1, 2**bits))[1] / setting.gap(z) for z, load in charges(high, prices).items())
+    overload = max([ONE, *loads])
+    rates = {z: round_up(rate, bits) for z, rate in allocation.rates.items()}
+    return rates, tuple(round_down(price / overload, bits) for price in prices)
+
+
+def propose_witnesses(setting: Setting, structure: Lipschitz | None, bits: int) -> dict[tuple[Pair, Pair], KinfWitness]:
+    """One witness for each KL weight that needs one."""
+    witnesses = {}
+
+    def visit(setting: Setting, z: Pair, target: Pair, c: Real) -> Extended:
+        u = lifted_threshold(setting, target, c)
+        if trivial_kinf(setting.model[z], setting.bias, u) is None:
+            witnesses[z, target] = propose_kinf(setting.model[z], setting.bias, u, bits)
+        return ONE
+
+    covering_set(setting, visit, structure)
+    return witnesses

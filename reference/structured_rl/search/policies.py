@@ -1,0 +1,48 @@
+"""A starting policy from floating-point policy iteration, so that the exact iteration usually ends at once."""
+
+from itertools import chain
+
+from structured_rl.spec import optimality
+from structured_rl.spec.model import MDP
+from structured_rl.spec.optimality import Solution
+from structured_rl.spec.policies import Policy
+
+_WORTH_PROPOSING = 12
+"""Below this many states, exact iteration takes less time than importing NumPy."""
+_DISCOUNT = 1 - 1e-8
+"""Discounting makes every policy's equations regular, multichain ones too."""
+
+
+def solve(mdp: MDP) -> Solution:
+    """The optimal gain, bias, gaps and actions of any finite MDP, exactly."""
+    return optimality.solve(mdp, propose_policy(mdp) if len(mdp.states) >= _WORTH_PROPOSING else None)
+
+
+def propose_policy(mdp: MDP) -> Policy:
+    import numpy as np
+
+    states, kernels = len(mdp.states), [mdp[z] for z in mdp.pairs]
+    scale = max(abs(kernel.r) for kernel in kernels) or 1
+    rewards = np.array([float(kernel.r / scale) for kernel in kernels])
+    pair_of = np.repeat(np.arange(len(kernels)), [len(kernel.p) for kernel in kernels])
+    successor = np.fromiter(chain.from_iterable(kernel.p.weights for kernel in kernels), int)
+    chance = np.array([weight / k.p.total for k in kernels for weight in k.p.weights.values()])
+    state_of = np.repeat(np.arange(states), mdp.shape)
+    first = np.cumsum((0, *mdp.shape[:-1]))
+
+    chosen, values = first, np.zeros(states)
+    for _ in range(states + 20):
+        q = rewards + _DISCOUNT * np.bincount(pair_of, chance * values[successor])
+        greedy = np.lexsort((-q, state_of))[first]
+        better = q[greedy] > q[chosen] + 1e-9 * (1 + np.ptp(values))
+        if values.any() and not better.any():
+            break
+        chosen = np.where(better, greedy, chosen)
+        used = chosen[state_of[pair_of]] == pair_of
+        system = np.eye(states)
+        system[state_of[pair_of[used]], successor[used]] -= _DISCOUNT * chance[used]
+        values = np.linalg.solve(system, rewards[chosen])
+        values -= values.min()
+        if not values.any() and not better.any():
+            break
+    return tuple(map(int, chosen - first))

@@ -1,0 +1,91 @@
+"""Witnesses for Kinf, by Newton's method in decimal arithmetic of any precision.
+
+With d the distance of an outcome below the best one, the minimiser tilts each law to p / (s + λd). The level s ≥ 0
+makes it sum to 1, and at s = 0 the missing mass goes to the best outcome. Its mean distance is then (1 − s) / λ.
+"""
+
+from collections.abc import Mapping
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, getcontext, localcontext
+from fractions import Fraction
+from typing import Generic
+
+from structured_rl.exact.distributions import Distribution, Outcome, Vector
+from structured_rl.exact.enclosures import Real, interval
+from structured_rl.exact.rationals import ONE, to_decimal
+from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.kinf import KinfWitness
+
+
+def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
+    """For a u strictly between (Bᵃ_φ h)(x) and 1 + max h. The alternative aims just above u."""
+    width = Fraction(1, 2**bits)
+    gap, room = interval(u - phi.value(h), width)[1], interval(1 + h.highest - u, width)[0]
+    tightness = (1 + h.highest - h.lowest) / min(gap, room)
+    lost_bits = tightness.numerator.bit_length() - tightness.denominator.bit_length()
+    digits = (bits + 2 * lost_bits) * 3 // 10 + 12
+    with localcontext(Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)) as context:
+        rewards = _Tilt(phi.q, {v: to_decimal(1 - v, context) for v in phi.q}, ONE)
+        top = to_decimal(h.highest, context)
+        states = _Tilt(phi.p, {y: top - to_decimal(h[y], context) for y in phi.p}, h.index(h.highest))
+        allowed = to_decimal(1 + h.highest - interval(u, width * min(gap, room) / (2 + h.highest))[1], context)
+        margin = to_decimal(min(gap, room) * width, context)
+        price = _solve_for_price(rewards, states, allowed - margin, margin / 8)
+        alternative = Kernel(states.tilted(price), rewards.tilted(price))
+    lam = Fraction(price)
+    return KinfWitness(alternative, lam, lam + Fraction(rewards.level), lam * h.highest + Fraction(states.level))
+
+
+class _Tilt(Generic[Outcome]):
+    def __init__(self, law: Distribution[Outcome], distances: Mapping[Outcome, Decimal], best: Outcome) -> None:
+        self.outcomes: list[Outcome] = list(law)
+        self.best: Outcome = best
+        self.terms = [(Decimal(law.weights[key]) / law.total, distances[key]) for key in law]
+        self.mean = sum((p * d for p, d in self.terms), Decimal(0))
+        self.variance = sum(p * (d - self.mean) ** 2 for p, d in self.terms)
+        self.nearest = min(self.terms, key=lambda term: term[1])
+        self.price, self.level, self.slope = Decimal(0), Decimal(1), -self.mean
+
+    def move_to(self, price: Decimal) -> None:
+        """Find s(λ) and its slope. s is convex, so its tangents lie below it, and from below Newton is monotone."""
+        tangent = self.level + self.slope * (price - self.price)
+        level = max(Decimal(0), self.nearest[0] - price * self.nearest[1], 1 - price * self.mean, tangent)
+        settled = Decimal(10) ** (-getcontext().prec // 2)
+        for _ in range(100 + getcontext().prec):
+            mass = square = moment = Decimal(0)
+            for p, d in self.terms:
+                scale = level + price * d
+                share = p / scale
+                mass += share
+                share /= scale
+                square += share
+                moment += share * d
+            step = mass * (mass - 1) / square
+            level = max(level + step, self.nearest[0] - price * self.nearest[1], Decimal(0))
+            if level == 0 or abs(step) <= settled * (level + price * self.nearest[1]):
+                break
+        self.price, self.level, self.slope = price, level, -moment / square if level else Decimal(0)
+
+    def tilted(self, price: Decimal) -> Distribution[Outcome]:
+        masses = {key: p / (self.level + price * d) for key, (p, d) in zip(self.outcomes, self.terms)}
+        if self.level == 0:
+            masses[self.best] = masses.get(self.best, 0) + max(Decimal(0), 1 - sum(masses.values()))
+        shift = getcontext().prec - min(mass.adjusted() for mass in masses.values() if mass)
+        return Distribution({key: int(mass.scaleb(shift)) for key, mass in masses.items()})
+
+
+def _solve_for_price(rewards: _Tilt[Fraction], states: _Tilt[int], allowed: Decimal, accuracy: Decimal) -> Decimal:
+    """The λ at which the two mean distances add up to `allowed`, by Newton's method inside a shrinking bracket."""
+    low, high = Decimal(0), 2 / allowed
+    variance = rewards.variance + states.variance
+    price = min(high, (rewards.mean + states.mean - allowed) / variance) if variance else high
+    for _ in range(200 + 4 * getcontext().prec):
+        rewards.move_to(price)
+        states.move_to(price)
+        distance = (2 - rewards.level - states.level) / price
+        if abs(distance - allowed) <= accuracy:
+            break
+        low, high = (price, high) if distance > allowed else (low, price)
+        slope = -(rewards.slope + states.slope + distance) / price
+        newton = price - (distance - allowed) / slope if slope < 0 else low
+        price = newton if low < newton <= high and newton != price else (low * high).sqrt() if low else high / 4
+    return rewards.price

@@ -1,0 +1,1 @@
+"""Learners, environments, runs over seeds, and regret."""
