@@ -1,0 +1,57 @@
+"""Section 5: the other actions that Algorithm 1 allows. Every tied action and every optimal η conforms (ruling 7)."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from structured_rl.exact.enclosures import Enclosure
+from structured_rl.exact.functions import round_down
+from structured_rl.exact.infinity import INFINITY
+from structured_rl.exact.linear_programs import Infeasible, LinearProgram, minimise
+from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.spec.algorithm import Decision
+from structured_rl.spec.covering import WEIGHT_BITS, Rates
+from structured_rl.spec.restriction import CoveringRates
+
+
+def conforms(decision: Decision, a: int) -> bool | None:
+    """Whether the step may play a. None means undecided, which only a general structure can be."""
+    N, x, eta = decision.plays, decision.state, decision.eta
+    if a not in range(len(N)):
+        return False
+    if a in decision.candidates and N[a] == N[decision.action]:
+        return True
+    if eta is None or decision.feasible is None:
+        return False
+    rivals = [b for b in range(len(N)) if N[b] < N[a]]
+    if any(eta[x, b] is INFINITY for b in rivals):
+        return False
+    if not isinstance(decision.feasible, CoveringRates):
+        return None
+    return _some_optimum_plays(decision, decision.feasible, eta, a, rivals)
+
+
+def _some_optimum_plays(decision: Decision, F: CoveringRates, eta: Rates, a: int, rivals: Sequence[int]) -> bool:
+    """Whether an optimal η has N(a) s ≤ η(a), and η(b) + margin ≤ N(b) s for each rival b, at s = 1/γ_t.
+
+    The s for which that holds with a positive margin form an interval. Its ends are rational, and 1/γ_t is not.
+    """
+    N, x, pairs = decision.plays, decision.state, F.setting.suboptimal
+    column, s, margin = {z: j for j, z in enumerate(pairs)}, len(pairs), len(pairs) + 1
+    least_cost = sum((F.setting.gap(z) * rate for z in pairs if isinstance(rate := eta[z], Fraction)), ZERO)
+    rows = [
+        ({column[z]: round_down(w, WEIGHT_BITS) if isinstance(w, Enclosure) else w for z, w in row.items()}, ONE)
+        for row in F.covering.rows
+    ]
+    rows += [({column[z]: -F.setting.gap(z) for z in pairs}, -least_cost), ({s: -ONE}, -ONE), ({margin: -ONE}, -ONE)]
+    rows += [({s: Fraction(N[b]), column[x, b]: -ONE, margin: -ONE}, ZERO) for b in rivals]
+    if (x, a) in column:
+        rows.append(({column[x, a]: ONE, s: Fraction(-N[a])}, ZERO))
+
+    def least(variable: int, sign: Fraction) -> Fraction:
+        costs = [sign * (j == variable) for j in range(margin + 1)]
+        return minimise(LinearProgram(costs, [row for row, _ in rows], [bound for _, bound in rows])).value
+
+    try:
+        return least(margin, -ONE) < 0 and least(s, ONE) < 1 / decision.gamma_t < -least(s, -ONE)
+    except Infeasible:
+        return False

@@ -1,0 +1,68 @@
+"""Section 5: the counts N_t, and the estimated MDP φ_t."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from structured_rl.exact.distributions import Distribution, Outcome
+from structured_rl.exact.rationals import ZERO
+from structured_rl.spec.kernel import Kernel, bernoulli
+from structured_rl.spec.model import MDP, Table
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What N(x, a) plays of one pair have returned."""
+
+    plays: int = 0
+    earned: Fraction = ZERO
+    next_states: Mapping[int, int] = field(default_factory=dict)
+    rewards: Mapping[Fraction, int] | None = field(default_factory=dict)
+    """None for a learner that uses only the mean. The law is then taken to be Bernoulli."""
+
+    def after(self, reward: Fraction, y: int) -> "Tally":
+        rewards = None if self.rewards is None else _one_more(self.rewards, reward)
+        return Tally(self.plays + 1, self.earned + reward, _one_more(self.next_states, y), rewards)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        """The empirical laws of a pair that has been played."""
+        q = Distribution(self.rewards) if self.rewards else bernoulli(self.earned / self.plays)
+        return Kernel(Distribution(self.next_states), q)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """All that DEL remembers."""
+
+    tallies: Table[Tally]
+
+    @classmethod
+    def start(cls, shape: Sequence[int], means_only: bool = False) -> "Counts":
+        """No plays yet, given the number of actions of each state."""
+        return cls(tuple((Tally(rewards=None if means_only else {}),) * actions for actions in shape))
+
+    def after(self, x: int, a: int, reward: Fraction, y: int) -> "Counts":
+        row = self.tallies[x]
+        row = (*row[:a], row[a].after(reward, y), *row[a + 1 :])
+        return Counts((*self.tallies[:x], row, *self.tallies[x + 1 :]))
+
+    @cached_property
+    def plays(self) -> Table[int]:
+        """N_t(x, a)."""
+        return tuple(tuple(tally.plays for tally in row) for row in self.tallies)
+
+    def visits(self, current: int) -> tuple[int, ...]:
+        """N_t(x), which counts the current visit (ruling 7)."""
+        return tuple(sum(row) + (x == current) for x, row in enumerate(self.plays))
+
+
+def empirical_model(counts: Counts) -> MDP:
+    """φ_t. A pair that has not been played has p = 1/S and r = 0."""
+    unplayed = Kernel(Distribution(dict.fromkeys(range(len(counts.tallies)), 1)), bernoulli(ZERO))
+    return MDP.of([tally.kernel if tally.plays else unplayed for tally in row] for row in counts.tallies)
+
+
+def _one_more(seen: Mapping[Outcome, int], outcome: Outcome) -> dict[Outcome, int]:
+    return {**seen, outcome: seen.get(outcome, 0) + 1}
