@@ -37,7 +37,7 @@ def known_support() -> tuple[MDP, Structure]:
 
 def linear() -> tuple[MDP, Structure]:
     """A bandit whose means are θ·f, for θ = (1/2, 1/5, 1/10)."""
-    features = [(1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0)]
+    features = [(1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 2, 1)]
     means = [Fraction(5 * i + 2 * j + k, 10) for i, j, k in features]
     return bandit(means), LinearInFeatures([features], "rewards")
 

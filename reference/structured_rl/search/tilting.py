@@ -4,10 +4,8 @@ With d the distance of an outcome below the best one, the minimiser tilts each l
 makes it sum to 1, and at s = 0 the missing mass goes to the best outcome. Its mean distance is then (1 − s) / λ.
 """
 
-from collections.abc import Mapping
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, getcontext, localcontext
 from fractions import Fraction
-from typing import Generic
 
 from structured_rl.exact.distributions import Distribution, Outcome, Vector
 from structured_rl.exact.enclosures import Real, interval
@@ -22,26 +20,29 @@ def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
     gap, room = interval(u - phi.value(h), width)[1], interval(1 + h.highest - u, width)[0]
     tightness = (1 + h.highest - h.lowest) / min(gap, room)
     lost_bits = tightness.numerator.bit_length() - tightness.denominator.bit_length()
-    digits = (bits + 2 * lost_bits) * 3 // 10 + 12
-    with localcontext(Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)) as context:
-        rewards = _Tilt(phi.q, {v: to_decimal(1 - v, context) for v in phi.q}, ONE)
+    with localcontext(precision(bits + 2 * lost_bits)) as context:
+        rewards = Tilt([(Decimal(w) / phi.q.total, to_decimal(1 - v, context)) for v, w in phi.q.weights.items()])
         top = to_decimal(h.highest, context)
-        states = _Tilt(phi.p, {y: top - to_decimal(h[y], context) for y in phi.p}, h.index(h.highest))
+        states = Tilt([(Decimal(w) / phi.p.total, top - to_decimal(h[y], context)) for y, w in phi.p.weights.items()])
         allowed = to_decimal(1 + h.highest - interval(u, width * min(gap, room) / (2 + h.highest))[1], context)
         margin = to_decimal(min(gap, room) * width, context)
         price = _solve_for_price(rewards, states, allowed - margin, margin / 8)
-        alternative = Kernel(states.tilted(price), rewards.tilted(price))
+        alternative = Kernel(states.tilted(phi.p, h.index(h.highest)), rewards.tilted(phi.q, ONE))
     lam = Fraction(price)
     return KinfWitness(alternative, lam, lam + Fraction(rewards.level), lam * h.highest + Fraction(states.level))
 
 
-class _Tilt(Generic[Outcome]):
-    def __init__(self, law: Distribution[Outcome], distances: Mapping[Outcome, Decimal], best: Outcome) -> None:
-        self.outcomes: list[Outcome] = list(law)
-        self.best: Outcome = best
-        self.terms = [(Decimal(law.weights[key]) / law.total, distances[key]) for key in law]
+def precision(bits: int) -> Context:
+    return Context(prec=bits * 31 // 100 + 12, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
+
+class Tilt:
+    """A law as a list of (probability, distance), and its level s at the current λ."""
+
+    def __init__(self, terms: list[tuple[Decimal, Decimal]]) -> None:
+        self.terms = terms
         self.mean = sum((p * d for p, d in self.terms), Decimal(0))
-        self.variance = sum(p * (d - self.mean) ** 2 for p, d in self.terms)
+        self.variance = sum((p * (d - self.mean) ** 2 for p, d in self.terms), Decimal(0))
         self.nearest = min(self.terms, key=lambda term: term[1])
         self.price, self.level, self.slope = Decimal(0), Decimal(1), -self.mean
 
@@ -65,15 +66,15 @@ class _Tilt(Generic[Outcome]):
                 break
         self.price, self.level, self.slope = price, level, -moment / square if level else Decimal(0)
 
-    def tilted(self, price: Decimal) -> Distribution[Outcome]:
-        masses = {key: p / (self.level + price * d) for key, (p, d) in zip(self.outcomes, self.terms)}
+    def tilted(self, law: Distribution[Outcome], best: Outcome) -> Distribution[Outcome]:
+        masses = {key: p / (self.level + self.price * d) for key, (p, d) in zip(law, self.terms)}
         if self.level == 0:
-            masses[self.best] = masses.get(self.best, 0) + max(Decimal(0), 1 - sum(masses.values()))
+            masses[best] = masses.get(best, 0) + max(Decimal(0), 1 - sum(masses.values()))
         shift = getcontext().prec - min(mass.adjusted() for mass in masses.values() if mass)
         return Distribution({key: int(mass.scaleb(shift)) for key, mass in masses.items()})
 
 
-def _solve_for_price(rewards: _Tilt[Fraction], states: _Tilt[int], allowed: Decimal, accuracy: Decimal) -> Decimal:
+def _solve_for_price(rewards: Tilt, states: Tilt, allowed: Decimal, accuracy: Decimal) -> Decimal:
     """The λ at which the two mean distances add up to `allowed`, by Newton's method inside a shrinking bracket."""
     low, high = Decimal(0), 2 / allowed
     variance = rewards.variance + states.variance

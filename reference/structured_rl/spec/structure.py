@@ -20,7 +20,7 @@ class NextState:
 
 @dataclass(frozen=True)
 class Reward:
-    """The coordinate q(value|z). A structure that uses it must confine q(·|z) to 0, 1 and the values that it names."""
+    """The coordinate q(value|z)."""
 
     z: Pair
     value: Fraction

@@ -12,7 +12,7 @@ from fractions import Fraction
 from structured_rl.exact.enclosures import Extended, Real, total
 from structured_rl.exact.functions import log_sum
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
@@ -104,12 +104,13 @@ def _inequalities(
 
 
 def _priced(setting: Setting, z: Pair, prices: Mapping[Coordinate, Fraction]) -> tuple[Priced, Priced]:
+    """A reward v that no constraint names costs slope · v, which is least at one end of [0, 1]."""
     phi, slope = setting.model[z], prices.get(Mean(z), ZERO)
-    values = {ZERO, ONE, *phi.q, *(name.value for name in prices if isinstance(name, Reward))}
+    values = {*phi.q, *(name.value for name in prices if isinstance(name, Reward))}
     rewards = {v: prices.get(Reward(z, v), ZERO) + slope * v for v in values}
     states = [prices.get(NextState(z, y), ZERO) for y in setting.model.states]
     return (
-        Priced(min(rewards.values()), [(chance, rewards[v]) for v, chance in phi.q.items()]),
+        Priced(min(ZERO, slope, *rewards.values()), [(chance, rewards[v]) for v, chance in phi.q.items()]),
         Priced(min(states), [(chance, states[y]) for y, chance in phi.p.items()]),
     )
 

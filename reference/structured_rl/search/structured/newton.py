@@ -1,0 +1,143 @@
+"""Minimise Σ η KL over a system in floating point, by Newton steps that Clarabel solves as quadratic programs.
+
+An exponential cone cannot be rescaled, so it cannot resolve a KL of 1e-12. A quadratic model can: the unit of
+length here is the size of the step that ψ must take, however small the gap.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import clarabel
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from structured_rl.search.structured.lifting import System
+from structured_rl.spec.model import Pair
+
+Array: TypeAlias = NDArray[np.float64]
+
+_REACH = 100.0
+"""Rows further away than this many units are pulled in, because the solver's tolerances are relative to them."""
+_MARGIN = 1e-3
+_RATE_RANGE = 1e10
+_MAX_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """A step d, or None if the solver found no feasible one, with a multiplier for each row."""
+
+    step: Array | None
+    duals: Array
+
+
+class FloatSystem:
+    def __init__(self, system: System) -> None:
+        self.system = system
+        rows, size = system.rows, len(system.base)
+        self.base = np.array([value.numerator / value.denominator for value in system.base])
+        self.support = np.flatnonzero(self.base[: system.probabilities])
+        row_of = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
+        entries = np.array([k.numerator / k.denominator for row in rows for k in row.terms.values()])
+        self.norms = np.zeros(len(rows))
+        np.maximum.at(self.norms, row_of, np.abs(entries))
+        self.norms[self.norms == 0] = 1
+
+        # The rows, then base + d ≥ 0, reordered so that the equalities come first.
+        equality = np.array([row.equality for row in rows] + [False] * size)
+        self.place = np.argsort(np.argsort(~equality, kind="stable"))
+        self.equalities = int(equality.sum())
+        places = np.concatenate([self.place[row_of], self.place[len(rows) :]])
+        columns = np.concatenate([[i for row in rows for i in row.terms], np.arange(size)]).astype(int)
+        values = np.concatenate([entries / self.norms[row_of], -np.ones(size)])
+        self.matrix = sparse.csc_array((values, (places, columns)), shape=(len(equality), size))
+        self.room = np.empty(len(equality))
+        rooms = np.array([row.room.numerator / row.room.denominator for row in rows])
+        self.room[self.place] = np.concatenate([rooms / self.norms, self.base])
+        self.unit = float(max(np.abs(self.room[: self.equalities]).max(initial=0), -self.room.min())) or 1.0
+        self._hessian = sparse.eye_array(size, format="csc")
+
+    def inner_point(self) -> Iterate:
+        """A short step that meets the inequalities with room to spare, and may leave φ's zeros at 0."""
+        size, states = self.system.probabilities, len(self.system.setting.model.states)
+        rooms = np.abs(self.room)
+        margin = _MARGIN / states * np.where(rooms > 0, np.minimum(rooms, self.unit), self.unit)
+        margin[: self.equalities] = 0
+        margin[self.place[len(self.norms) :][:size][self.base[:size] == 0]] = 0
+        margin[np.bincount(self.matrix.indices, minlength=len(margin)) == 0] = 0
+        curvature, slope = np.zeros((2, len(self.base)))
+        curvature[:size] = 1 / np.maximum(self.base[:size], self.unit)
+        slope[:size] = self.base[:size] == 0
+        return self._solve(curvature, slope * min(1, 1e3 * self.unit), self.unit**2, self.room - margin)
+
+    def minimise(self, rates: Mapping[Pair, float], start: Array, accuracy: float) -> Iterate:
+        """Primal-dual Newton on ψ(y) · price(y) = η p(y), from a start that keeps φ's support."""
+        eta, on = np.zeros(len(self.base)), self.support
+        least = 1 / _RATE_RANGE / max(float(self._divergences(start).sum()), self.unit**2)
+        for (z, _), variables in self.system.laws.items():
+            eta[variables.start : variables.stop] = min(max(rates.get(z, 0.0), least), _RATE_RANGE / self.unit**2)
+        p, step, best = self.base[on], start.copy(), Iterate(None, np.zeros(len(self.norms)))
+        price = eta[on] * p / (p + step[on])
+        for _ in range(_MAX_STEPS):
+            psi, value = p + step[on], max(1.0, float(eta @ self._divergences(step)))
+            curvature, slope = np.zeros(len(eta)), eta.copy()
+            curvature[on] = price / psi
+            slope[on] = (eta[on] - price) * step[on] / psi
+            if (result := self._solve(curvature, slope, value, self.room)).step is None:
+                break
+            best, move = result, (result.step - step)[on]
+            new_price = (eta[on] * p - price * move) / psi
+            # Each product ψ · price now misses its goal by the product of the two changes.
+            miss = np.abs(move * (new_price - price))
+            step = result.step.copy()
+            step[on] = np.maximum(step[on], psi / 10 - p)
+            price = np.maximum(new_price, price / 10)
+            if np.minimum(miss, miss**2 / (eta[on] * p)).sum() <= accuracy * value:
+                break
+        return best
+
+    def share_needed(self, step: Array, inner: Array) -> float:
+        """About how much of an inner point must be mixed into a step to cure its rounding errors."""
+        excess = (self.matrix @ step - self.room)[self.equalities :] + 1e-13 * self.unit
+        spare = (self.room - self.matrix @ inner)[self.equalities :]
+        curable = (excess > 0) & (spare > 1e-11 * self.unit)
+        return float((excess[curable] / (excess[curable] + spare[curable])).max(initial=1e-15 * self.unit))
+
+    def _divergences(self, step: Array) -> Array:
+        """KL by outcome, as p (t − log(1 + t)) with t = d/p, or as d off the support."""
+        terms = np.maximum(step, 0)
+        terms[self.system.probabilities :] = 0
+        t = np.maximum(step[self.support] / self.base[self.support], 1e-15 - 1)
+        terms[self.support] = self.base[self.support] * np.where(np.abs(t) < 1e-5, t * t / 2, t - np.log1p(t))
+        return terms
+
+    def _solve(self, curvature: Array, slope: Array, value: float, room: Array) -> Iterate:
+        """Minimise ½ Σ curvature · d² + slope · d, whose size is about `value`. Widen the unit if it is too small."""
+        unit = self.unit
+        while True:
+            far = room > _REACH * unit
+            self._hessian.data = curvature * unit**2 / value
+            cones = [clarabel.ZeroConeT(self.equalities), clarabel.NonnegativeConeT(len(room) - self.equalities)]
+            problem = self._hessian, slope * unit / value, self.matrix, np.minimum(room / unit, _REACH), cones
+            answer = clarabel.DefaultSolver(*problem, _settings()).solve()
+            x, duals = np.array(answer.x), np.array(answer.z)
+            found = "Infeasible" not in str(answer.status) and np.isfinite(x).all() and answer.r_prim < 1e-6
+            if not far.any() or (found and duals[far].max() <= 1e-8 * max(1, np.abs(duals).max())):
+                break
+            unit = unit * _REACH if found or unit > 1e-8 else 1e-6
+        if found:
+            self.unit = unit
+        duals[self.equalities :] = np.maximum(duals[self.equalities :], 0)
+        duals = np.nan_to_num(duals[self.place[: len(self.norms)]] * (value / unit) / self.norms)
+        return Iterate(x * unit if found else None, duals)
+
+
+def _settings() -> object:
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.max_threads = 1
+    settings.direct_solve_method = "qdldl"
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
+    return settings
