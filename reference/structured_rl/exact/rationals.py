@@ -3,13 +3,14 @@
 import numbers
 import re
 import reprlib
-from decimal import Context, Decimal, InvalidOperation
+from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import SupportsFloat, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import fmpz
 
-from structured_rl.exact.backend import to_flint, to_fraction
+from structured_rl.exact.backend import ratio, to_flint
 from structured_rl.exact.errors import InvalidNumber
 
 Number: TypeAlias = SupportsFloat | str
@@ -19,42 +20,73 @@ ONE = Fraction(1)
 MAX_DIGITS = 1_000_000
 MAX_EXPONENT = 10_000
 
-_FRACTION = re.compile(r"\s*(-?)\+?([0-9]+)\s*/\s*([0-9]+)\s*")
+_FRACTION = re.compile(r"([-+]?)([0-9]++)\s*+/\s*+([0-9]++)")
+_DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*+)\.?([0-9]*+)(?:[eE]([-+]?[0-9]++))?")
 
 
 def rational(value: object) -> Fraction:
     """The number as written: 0.1 and "0.1" are both 1/10. Its parts are plain ints, which cannot overflow."""
     if type(value) is Fraction and type(value.numerator) is int and type(value.denominator) is int:
         return value
+    if isinstance(value, str | float | Decimal):
+        return _parse(str(value))
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    if isinstance(value, str | Decimal | numbers.Real):
+    if is_decimal(value):
         return _parse(str(value))
     raise InvalidNumber(f"{reprlib.repr(value)} is not a number")
 
 
+def is_decimal(value: object) -> bool:
+    """Whether it is a float of any kind, or is written with a point or an exponent. Only these can be rounded."""
+    if isinstance(value, str):
+        return any(mark in value for mark in ".eE")
+    return isinstance(value, numbers.Number) and not isinstance(value, numbers.Rational)
+
+
+@lru_cache(maxsize=256)
 def _parse(written: str) -> Fraction:
-    shown = reprlib.repr(written)
     if len(written) > MAX_DIGITS:
-        raise InvalidNumber(f"{shown} has more than {MAX_DIGITS:,} digits")
-    if match := _FRACTION.fullmatch(written):
-        if not match[3].strip("0"):
-            raise InvalidNumber(f"{shown} divides by zero")
-        return to_fraction(fmpq(fmpz(match[1] + match[2]), fmpz(match[3])))
-    try:
-        negative, digits, exponent = Decimal(written).as_tuple()
-    except InvalidOperation:
-        raise InvalidNumber(f"{shown} is not a number; write an integer, a decimal or a fraction like 1/3") from None
-    if isinstance(exponent, str):
-        raise InvalidNumber(f"{shown} is not a finite number")
-    if abs(exponent + len(digits) - 1) > MAX_EXPONENT:
-        raise InvalidNumber(f"{shown} has an exponent beyond ±{MAX_EXPONENT:,}")
-    return to_fraction(fmpq(fmpz("-" * negative + "".join(map(str, digits)))) * fmpq(10) ** exponent)
+        raise _refusal(written, f"has more than {MAX_DIGITS:,} digits")
+    if match := _DECIMAL.fullmatch(written.strip()):
+        sign, whole, places, power = match.groups("0")
+        exponent = _integer(power.removeprefix("+"))
+        if abs(exponent) > MAX_EXPONENT:
+            raise _refusal(written, f"has an exponent beyond ±{MAX_EXPONENT:,}")
+        numerator = _integer(whole + places) * 10 ** max(exponent - len(places), 0)
+        denominator = 10 ** max(len(places) - exponent, 0)
+    elif match := _FRACTION.fullmatch(written.strip()):
+        sign, numerator, denominator = match[1], _integer(match[2]), _integer(match[3])
+        if denominator == 0:
+            raise _refusal(written, "divides by zero")
+    elif written.strip().lstrip("+-").lower() in ("nan", "inf", "infinity"):
+        raise _refusal(written, "is not a finite number")
+    else:
+        raise _refusal(written, "is not a number; write an integer, a decimal or a fraction like 1/3")
+    return ratio(-numerator if sign == "-" else numerator, denominator)
+
+
+def _integer(digits: str) -> int:
+    """Like int, which refuses more than 4,300 digits."""
+    return int(digits) if len(digits) < 600 else int(fmpz(digits))
+
+
+def _refusal(written: str, cause: str) -> InvalidNumber:
+    return InvalidNumber(f"{reprlib.repr(written)} {cause}")
 
 
 def exact_text(value: Fraction | int) -> str:
     """Like str, which refuses more than 4,300 digits."""
     return str(to_flint(value))
+
+
+def plain_text(value: Fraction) -> str:
+    """Exact, as a decimal if 20 places hold it, since other programs seldom read fractions."""
+    scaled, remainder = divmod(abs(value.numerator) * 10**20, value.denominator)
+    if remainder:
+        return exact_text(value)
+    digits = exact_text(scaled).zfill(21)
+    return "-" * (value < 0) + f"{digits[:-20]}.{digits[-20:]}".rstrip("0").removesuffix(".")
 
 
 def to_decimal(value: Fraction, context: Context) -> Decimal:

@@ -1,0 +1,34 @@
+"""What a source leaves open, and the user says."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from structured_rl.exact.errors import InputError
+
+Law = Literal["bernoulli", "deterministic"]
+Layout = Literal["SAS", "ASS"]
+Termination = Literal["restart", "sink"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`load` describes each."""
+
+    rewards: Law | None = None
+    layout: Layout | None = None
+    normalize: bool = False
+    termination: Termination | None = None
+    reward_model: str | None = None
+    constants: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, kind in ("rewards", Law), ("layout", Layout), ("termination", Termination):
+            if (value := getattr(self, name)) not in (None, *get_args(kind)):
+                raise InputError(f"{name} is {' or '.join(get_args(kind))}, not {value!r}")
+
+
+DEFAULTS = Options()
+
+
+class ReadingNote(UserWarning):
+    """Something that the user should know about how a source was read."""
