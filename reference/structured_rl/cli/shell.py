@@ -1,9 +1,11 @@
 """What every command shares: exit statuses, JSON output, consoles and progress."""
 
 import json
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +14,7 @@ from structured_rl.exact.errors import InputError, Undecided
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.table import Table
 
 WRONG_ANSWER = 1
 BAD_INPUT = 2
@@ -22,6 +25,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document 
 def application(summary: str, epilog: str | None = None) -> typer.Typer:
     # Plain help spares importing Rich and Markdown, which would triple the time of --help.
     return typer.Typer(
+        callback=lambda: None,
         help=summary,
         epilog=epilog,
         rich_markup_mode=None,
@@ -52,6 +56,38 @@ def console(stderr: bool = False) -> "Console":
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 120
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], limit: int | None = None) -> "Table":
+    """A plain table whose cells stay text. Past `limit` rows, a last line says how many were left out."""
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(Text(title), overflow="fold") for title in header]
+    result = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
+    for row in rows[:limit]:
+        result.add_row(*map(Text, row))
+    if limit is not None and len(rows) > limit:
+        result.caption = f"… and {len(rows) - limit} more; --all shows them"
+    return result
+
+
+def warn(message: str) -> None:
+    print(f"note: {message}", file=sys.stderr)
+
+
+def require_writable(*outputs: Path | None, inputs: Iterable[str | Path] = ()) -> None:
+    """Call this before a long computation. No output may be an input, a folder or another output."""
+    taken = {Path(source).resolve() for source in inputs}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"cannot write {path}: this command also uses that file for something else")
+        if os.path.isdir(path) or not os.path.isdir(path.parent):
+            raise InputError(
+                f"cannot write {path}: {'it is a folder' if os.path.isdir(path) else 'its folder does not exist'}"
+            )
+        taken.add(path.resolve())
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 Arithmetic on `Real` keeps a rational result a Fraction, so formulas are written once for both kinds.
 """
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Context
@@ -20,10 +22,6 @@ from structured_rl.exact.rationals import ZERO, Number, rational, to_decimal
 DEFAULT_WIDTH = Fraction(1, 10**20)
 PRECISION_CAP = 1 << 16
 """Bits of working precision at which a comparison gives up."""
-
-Real: TypeAlias = "Fraction | Enclosure"
-Operand: TypeAlias = "Fraction | Enclosure | int"
-Extended: TypeAlias = "Fraction | Enclosure | Infinity"
 
 
 class Enclosure:
@@ -60,11 +58,11 @@ class Enclosure:
     def upper(self) -> Fraction:
         return self._ends[1]
 
-    def refine(self, width: Number) -> "Enclosure":
+    def refine(self, width: Number) -> Enclosure:
         """The same number, with `lower` and `upper` within this relative width."""
         return Enclosure(self._ball, relative_width(width))
 
-    def __add__(self, other: Operand) -> "Enclosure":
+    def __add__(self, other: Operand) -> Enclosure:
         return apply(operator.add, self, other) if _is_real(other) else NotImplemented
 
     def __mul__(self, other: Operand) -> Real:
@@ -75,34 +73,34 @@ class Enclosure:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __neg__(self) -> "Enclosure":
+    def __neg__(self) -> Enclosure:
         return apply(operator.neg, self)
 
-    def __sub__(self, other: Operand) -> "Enclosure":
+    def __sub__(self, other: Operand) -> Enclosure:
         return apply(operator.sub, self, other)
 
-    def __rsub__(self, other: Operand) -> "Enclosure":
+    def __rsub__(self, other: Operand) -> Enclosure:
         return apply(operator.sub, other, self)
 
-    def __truediv__(self, other: Operand) -> "Enclosure":
+    def __truediv__(self, other: Operand) -> Enclosure:
         return apply(operator.truediv, self, other) if _is_real(other) else NotImplemented
 
     def __rtruediv__(self, other: Fraction | int) -> Real:
         return ZERO if other == 0 else apply(operator.truediv, other, self)
 
-    def __pow__(self, exponent: int) -> "Enclosure":
+    def __pow__(self, exponent: int) -> Enclosure:
         return apply(operator.pow, self, exponent)
 
-    def __lt__(self, other: "Extended | int") -> bool:
+    def __lt__(self, other: Extended | int) -> bool:
         return _order(self, other) < 0
 
-    def __le__(self, other: "Extended | int") -> bool:
+    def __le__(self, other: Extended | int) -> bool:
         return _order(self, other) <= 0
 
-    def __gt__(self, other: "Extended | int") -> bool:
+    def __gt__(self, other: Extended | int) -> bool:
         return _order(self, other) > 0
 
-    def __ge__(self, other: "Extended | int") -> bool:
+    def __ge__(self, other: Extended | int) -> bool:
         return _order(self, other) >= 0
 
     def __float__(self) -> float:
@@ -112,12 +110,17 @@ class Enclosure:
         return f"≈{to_decimal(self.lower, Context(prec=15)):g}"
 
 
+Real: TypeAlias = Fraction | Enclosure
+Operand: TypeAlias = Fraction | Enclosure | int
+Extended: TypeAlias = Fraction | Enclosure | Infinity
+
+
 def apply(operation: Callable[..., arb], *operands: Operand) -> Enclosure:
     """The number that `operation` makes of the operands in ball arithmetic."""
     return Enclosure(partial(_evaluate, operation, operands))
 
 
-def squeeze(bracket: Callable[[int], "tuple[Real, Extended]"]) -> Enclosure:
+def squeeze(bracket: Callable[[int], tuple[Real, Extended]]) -> Enclosure:
     """The number that lies in `bracket(bits)` for all bits, where the brackets close in as bits grow."""
     return Enclosure(partial(_hull, bracket))
 
@@ -171,7 +174,7 @@ def _precisions(least: int = 0) -> Iterator[int]:
         bits *= 2
 
 
-def _order(left: Enclosure, right: "Extended | int") -> int:
+def _order(left: Enclosure, right: Extended | int) -> int:
     if right is INFINITY:
         return -1
     if left is right:
@@ -198,7 +201,7 @@ def _evaluate(operation: Callable[..., arb], operands: tuple[Operand, ...], bits
     return operation(*[_ball(operand, bits) for operand in operands])
 
 
-def _hull(bracket: Callable[[int], "tuple[Real, Extended]"], bits: int) -> arb:
+def _hull(bracket: Callable[[int], tuple[Real, Extended]], bits: int) -> arb:
     low, high = bracket(bits)
     return arb("nan") if high is INFINITY else _ball(low, bits).union(_ball(high, bits))
 

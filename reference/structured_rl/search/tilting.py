@@ -69,7 +69,7 @@ class Tilt:
     def tilted(self, law: Distribution[Outcome], best: Outcome) -> Distribution[Outcome]:
         masses = {key: p / (self.level + self.price * d) for key, (p, d) in zip(law, self.terms)}
         if self.level == 0:
-            masses[best] = masses.get(best, 0) + max(Decimal(0), 1 - sum(masses.values()))
+            masses[best] = masses.get(best, 0) + max(Decimal(0), Decimal(1) - sum(masses.values()))
         shift = getcontext().prec - min(mass.adjusted() for mass in masses.values() if mass)
         return Distribution({key: int(mass.scaleb(shift)) for key, mass in masses.items()})
 

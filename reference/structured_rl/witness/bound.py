@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
+from structured_rl.exact.functions import round_down, round_up
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO, short_text, to_decimal
 from structured_rl.spec.model import MDP, Pair, Table
@@ -48,12 +49,20 @@ class Bound:
     def __float__(self) -> float:
         return float((self.lower + self.upper) / 2)
 
+    def ends(self, digits: int = 10) -> str:
+        """A statement that is true as written: the ends are rounded outward."""
+        if self.lower == self.upper and not (text := short_text(self.upper)).startswith("≈"):
+            return f"exactly {text}"
+        low, high = Context(prec=digits, rounding=ROUND_FLOOR), Context(prec=digits, rounding=ROUND_CEILING)
+        ends = round_down(self.lower, 100), round_up(self.upper, 100)
+        return f"between {to_decimal(ends[0], low):g} and {to_decimal(ends[1], high):g}"
+
     def __str__(self) -> str:
-        if self.width <= Fraction(1, 10**6):
-            text = short_text(self.upper)
-            return text if self.lower == self.upper or text.startswith("≈") else f"≈{text}"
-        low, high = Context(prec=7, rounding=ROUND_FLOOR), Context(prec=7, rounding=ROUND_CEILING)
-        return f"between {to_decimal(self.lower, low):g} and {to_decimal(self.upper, high):g}"
+        if self.lower == self.upper:
+            return short_text(self.upper)
+        if self.width > Fraction(1, 10**6):
+            return self.ends(7)
+        return f"≈{to_decimal((self.lower + self.upper) / 2, Context(prec=6)):g}"
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self}>"

@@ -10,12 +10,13 @@ from structured_rl.spec.covering import Covering
 from structured_rl.spec.errors import NotApplicable
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
-from structured_rl.spec.optimality import Solution
+from structured_rl.spec.optimality import Solution, improve
+from structured_rl.spec.policies import Policy
 from structured_rl.spec.relaxations import covering_set, paper_weight, sharp_weight
-from structured_rl.spec.setting import Setting, setting_of
+from structured_rl.spec.setting import Setting, setting_of, why_not_ergodic
 from structured_rl.spec.structure import Structure, violation
 from structured_rl.structures.general import lipschitz_part
-from structured_rl.witness.proofs import CoveringProof, FalseProof, StructuredProof
+from structured_rl.witness.proofs import CoveringProof, FalseProof, StructuredProof, require
 from structured_rl.witness.relaxed import check_covering, kl_coverings
 from structured_rl.witness.structured import check_structured
 
@@ -31,6 +32,10 @@ class Problem:
     mdp: MDP
     structure: Structure | None
     solution: Solution
+
+    @cached_property
+    def not_ergodic(self) -> str | None:
+        return why_not_ergodic(self.mdp)
 
     @cached_property
     def setting(self) -> Setting:
@@ -49,6 +54,8 @@ class Problem:
 
     def why_not(self, constant: Constant) -> str | None:
         """Why the constant does not apply, if it does not."""
+        if self.not_ergodic:
+            return self.not_ergodic
         try:
             _ = self.setting
         except NotApplicable as reason:
@@ -83,3 +90,12 @@ def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[
         return check_covering(setting, *kl_coverings(setting, problem.geometry(constant), proof.kinf), proof)
     covering = problem.covering(constant)
     return check_covering(setting, covering, covering, proof)
+
+
+def check_policy(mdp: MDP, policy: Policy) -> Solution:
+    """The gain, bias and gaps, from a policy that one step of policy iteration cannot improve."""
+    require(len(policy) == len(mdp.states), "the policy does not have one action for each state")
+    require(all(a in mdp.actions(x) for x, a in enumerate(policy)), "the policy uses an action that does not exist")
+    if not isinstance(solution := improve(mdp, policy), Solution):
+        raise FalseProof("the policy can be improved")
+    return solution

@@ -99,6 +99,7 @@ def _inequalities(
     for position, signs in multipliers.close.items():
         if not isinstance(ball := _at(conditions, position), Close):
             raise FalseProof(f"condition {position} is not a distance")
+        require(all(y in setting.model.states for y in signs), "a multiplier belongs to no state")
         yield {NextState(ball.z, y): s for y, s in signs.items()}, ball.bound * max(map(abs, signs.values()), default=0)
         yield {NextState(ball.other, y): -s for y, s in signs.items()}, ZERO
 

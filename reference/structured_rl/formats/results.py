@@ -1,0 +1,101 @@
+"""The document that `analyze --json` prints and a certificate proves."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from math import prod
+
+from structured_rl.exact.enclosures import Real, interval
+from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.rationals import exact_text
+from structured_rl.spec.connectivity import is_communicating
+from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.optimal_policies import OptimalPolicies
+from structured_rl.spec.relaxations import effective_size, printed_lipschitz_bound, printed_unstructured_bound
+from structured_rl.witness.bound import Bound
+from structured_rl.witness.constants import Constant, Problem
+from structured_rl.witness.proofs import Challenger
+
+_MOST_POLICIES = 10**5
+"""Beyond this many policies, counting Π* of a model that is not ergodic may take long."""
+NO_GAPS = "the optimal gain differs by state, so gaps are not defined"
+NO_POSITIVE_GAP = "no gap is positive"
+
+
+def results_document(problem: Problem, bounds: Mapping[Constant, Bound | None]) -> dict[str, object]:
+    mdp, solution = problem.mdp, problem.solution
+    printed = printed_bounds(problem)
+    document: dict[str, object] = {
+        "states": [mdp.names.state(x) for x in mdp.states],
+        "actions": [[mdp.names.action(x, a) for a in mdp.actions(x)] for x in mdp.states],
+        "ergodic": problem.not_ergodic is None,
+        "communicating": is_communicating(mdp),
+        "gain": _texts(solution.gain),
+        "bias": _texts(solution.bias),
+        "gaps": solution.gaps and [_texts(row) for row in solution.gaps],
+        "optimal_actions": [list(actions) for actions in solution.optimal_actions],
+        "optimal_policies": count_optimal_policies(problem),
+        "span": exact_text(solution.span),
+        "min_gap": None if (least := solution.min_gap) is None else exact_text(least),
+        **{name: bound and ends_document(bound.lower, bound.upper) for name, bound in bounds.items()},
+        **{
+            name: None if isinstance(value, str) else ends_document(*interval(value)) for name, value in printed.items()
+        },
+        "rates": {name: [_texts(row) for row in bound.rates] for name, bound in bounds.items() if bound},
+        "confusing_models": {
+            name: [challenger_document(challenger) for challenger in bound.challengers]
+            for name, bound in bounds.items()
+            if bound and name in ("K_unstructured", "K_structured")
+        },
+    }
+    reasons: dict[str, object] = {
+        "ergodic": problem.not_ergodic,
+        "gaps": NO_GAPS,
+        "min_gap": NO_POSITIVE_GAP if solution.gaps else NO_GAPS,
+        "optimal_policies": "there are too many policies to count by default",
+        **{name: problem.why_not(name) for name in bounds},
+        **printed,
+    }
+    return document | {"reasons": {key: reason for key, reason in reasons.items() if not document[key]}}
+
+
+def printed_bounds(problem: Problem) -> dict[str, Real | str]:
+    """The closed forms that the paper prints, or why each does not apply."""
+    values: dict[str, Real | str] = {
+        "K_un_printed": problem.why_not("K_un") or printed_unstructured_bound(problem.setting)
+    }
+    if reason := problem.why_not("K_lip"):
+        return values | dict.fromkeys(("K_lip_printed", "S_lip", "A_lip"), reason)
+    setting, lipschitz = problem.setting, problem.geometry("K_lip")
+    assert lipschitz is not None
+    values["K_lip_printed"] = printed_lipschitz_bound(setting, lipschitz)
+    for name, space in ("S_lip", lipschitz.states), ("A_lip", lipschitz.actions):
+        values[name] = effective_size(setting, space) if setting.suboptimal else NO_POSITIVE_GAP
+    return values
+
+
+def count_optimal_policies(problem: Problem) -> int | None:
+    """JSON readers refuse integers of several thousand digits, so those are left out too."""
+    if problem.not_ergodic and prod(problem.mdp.shape) > _MOST_POLICIES:
+        return None
+    count = OptimalPolicies(problem.mdp, problem.solution).count()
+    return count if count < 10**1000 else None
+
+
+def kernel_document(kernel: Kernel) -> dict[str, object]:
+    return {
+        "p": {str(y): exact_text(kernel.p[y]) for y in sorted(kernel.p)},
+        "q": {exact_text(value): exact_text(kernel.q[value]) for value in sorted(kernel.q)},
+    }
+
+
+def challenger_document(challenger: Challenger) -> dict[str, object]:
+    changes = [{"pair": list(z), **kernel_document(challenger.changes[z])} for z in sorted(challenger.changes)]
+    return {"pair": list(challenger.pair), "changes": changes}
+
+
+def _texts(values: Iterable[Fraction | Infinity]) -> list[str]:
+    return ["inf" if value is INFINITY else exact_text(value) for value in values]
+
+
+def ends_document(lower: Fraction, upper: Fraction) -> dict[str, str]:
+    return {"lower": exact_text(lower), "upper": exact_text(upper)}
