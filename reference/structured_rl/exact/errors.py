@@ -15,3 +15,7 @@ class InvalidDistribution(InputError):
 
 class Undecided(ArithmeticError):
     """Refinement reached its cap without deciding. No guess is made."""
+
+
+class PastLimit(InputError):
+    """The input is larger than a documented limit."""

@@ -164,11 +164,15 @@ def read_certificate(document: object, mdp: MDP) -> Certificate:
     if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
         raise UnreadableFile(f"the certificate has format {document['format']!r}, and this version reads {FORMAT}")
     try:
-        stored = msgspec.convert(document, _Certificate, dec_hook=lambda _, value: rational(value))
+        stored = msgspec.convert(document, _Certificate, dec_hook=_decode)
     except (msgspec.ValidationError, RecursionError) as cause:
         raise UnreadableFile(f"this is not a certificate: {cause}") from None
     require(stored.model == fingerprint(mdp), "the certificate belongs to another model, or to other reading options")
     return Certificate(stored.results, stored.policy, {name: _proof(each, mdp) for name, each in stored.proofs.items()})
+
+
+def _decode(kind: type, value: object) -> object:
+    return rational(value) if kind is Fraction else value
 
 
 def _proof(stored: _Covering | _Structured, mdp: MDP) -> Proof:

@@ -24,7 +24,9 @@ def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
         rewards = Tilt([(Decimal(w) / phi.q.total, to_decimal(1 - v, context)) for v, w in phi.q.weights.items()])
         top = to_decimal(h.highest, context)
         states = Tilt([(Decimal(w) / phi.p.total, top - to_decimal(h[y], context)) for y, w in phi.p.weights.items()])
-        allowed = to_decimal(1 + h.highest - interval(u, width * min(gap, room) / (2 + h.highest))[1], context)
+        allowed = to_decimal(
+            1 + h.highest - interval(u, width * min(gap, room) / (2 + abs(h.highest) + room))[1], context
+        )
         margin = to_decimal(min(gap, room) * width, context)
         price = _solve_for_price(rewards, states, allowed - margin, margin / 8)
         alternative = Kernel(states.tilted(phi.p, h.index(h.highest)), rewards.tilted(phi.q, ONE))

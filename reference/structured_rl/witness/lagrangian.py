@@ -38,12 +38,21 @@ class Priced:
     support: Sequence[tuple[Fraction, Fraction]]
 
 
+@dataclass(frozen=True)
+class Inequality:
+    """Σ price · ψ ≤ budget, or <, with the prices of q and p at each pair that can move."""
+
+    laws: Mapping[Pair, tuple[Priced, Priced]]
+    budget: Real
+    strict: bool
+
+
 def proved_information(
     setting: Setting, conditions: Sequence[Condition], target: Pair, eta: Rates, argument: Argument
 ) -> Iterator[Extended]:
     """Numbers whose minimum is at most V_z(η), one for each case. ∞ says that the case has no challenger."""
     if isinstance(argument, Multipliers):
-        yield _lagrangian_bound(setting, conditions, target, eta, argument)
+        yield lagrangian_bound(combine(setting, conditions, target, eta, argument), eta, argument.sums)
         return
     union = _at(conditions, argument.union)
     if not isinstance(union, AnyOf) or len(union.pieces) != len(argument.cases):
@@ -52,17 +61,14 @@ def proved_information(
         yield from proved_information(setting, [*conditions, *piece], target, eta, case)
 
 
-def _lagrangian_bound(
-    setting: Setting, conditions: Sequence[Condition], target: Pair, eta: Rates, multipliers: Multipliers
-) -> Extended:
-    budget, laws = combine(setting, conditions, target, eta, multipliers)
-    if _unaffordable(budget, laws, strict=multipliers.lam > 0 and not setting.ties_count):
+def lagrangian_bound(inequality: Inequality, eta: Rates, sums: Mapping[Pair, tuple[Fraction, Fraction]]) -> Extended:
+    if _unaffordable(inequality):
         return INFINITY
-    terms: list[Real] = [-budget]
-    for z, both in laws.items():
+    terms: list[Real] = [-inequality.budget]
+    for z, both in inequality.laws.items():
         rate = eta.get(z, ZERO)
-        if z in multipliers.sums and rate is not INFINITY and rate > 0:
-            terms += [_least_priced_divergence(law, rate, nu) for law, nu in zip(both, multipliers.sums[z])]
+        if z in sums and rate is not INFINITY and rate > 0:
+            terms += [_least_priced_divergence(law, rate, nu) for law, nu in zip(both, sums[z])]
         else:
             terms += [law.least for law in both]
     return total(terms)
@@ -70,17 +76,19 @@ def _lagrangian_bound(
 
 def combine(
     setting: Setting, conditions: Sequence[Condition], target: Pair, eta: Rates, multipliers: Multipliers
-) -> tuple[Real, dict[Pair, tuple[Priced, Priced]]]:
-    """The budget, and the prices of q and p at each pair that can move. An infinite rate pins a pair to φ."""
+) -> Inequality:
+    """Add up the constraints. An optimal pair is pinned to φ, and so is a pair with an infinite rate."""
     prices: dict[Pair, dict[Coordinate, Fraction]] = defaultdict(dict)
     budget = []
     for terms, bound in _inequalities(setting, conditions, target, multipliers):
         budget.append(bound)
         for name, price in terms.items():
-            prices[name.z][name] = prices[name.z].get(name, ZERO) + price
+            own = prices[name.z]
+            own[name] = own[name] + price if name in own else price
     for z in [z for z in prices if setting.is_optimal(z) or eta.get(z) is INFINITY]:
         budget += [-price * coordinate(setting.model, name) for name, price in prices.pop(z).items()]
-    return total(budget), {z: _priced(setting, z, own) for z, own in prices.items()}
+    laws = {z: _priced(setting, z, own) for z, own in prices.items()}
+    return Inequality(laws, total(budget), strict=multipliers.lam > 0 and not setting.ties_count)
 
 
 def _inequalities(
@@ -116,18 +124,19 @@ def _priced(setting: Setting, z: Pair, prices: Mapping[Coordinate, Fraction]) ->
     )
 
 
-def _unaffordable(budget: Real, laws: Mapping[Pair, tuple[Priced, Priced]], strict: bool) -> bool:
+def _unaffordable(inequality: Inequality) -> bool:
     """No ψ ≫ φ meets the inequality. The cheapest ψ keeps φ's support only if all of it has the least price."""
-    every = [law for both in laws.values() for law in both]
+    every = [law for both in inequality.laws.values() for law in both]
     cheapest = sum((law.least for law in every), ZERO)
-    out_of_reach = strict or any(price > law.least for law in every for _, price in law.support)
-    return cheapest >= budget if out_of_reach else cheapest > budget
+    out_of_reach = inequality.strict or any(price > law.least for law in every for _, price in law.support)
+    return cheapest >= inequality.budget if out_of_reach else cheapest > inequality.budget
 
 
 def _least_priced_divergence(law: Priced, rate: Fraction, nu: Fraction) -> Real:
     """η KL(p, ψ) + price·ψ ≥ η − ν + η Σ p log((ν + price)/η), because log t ≤ t − 1."""
-    require(nu + law.least >= 0 and all(nu + price > 0 for _, price in law.support), "a multiplier ν is too small")
-    return rate - nu + log_sum((rate * chance, (nu + price) / rate) for chance, price in law.support)
+    terms = [(chance, nu + price) for chance, price in law.support]
+    require(nu + law.least >= 0 and all(shifted != 0 for _, shifted in terms), "a multiplier ν is too small")
+    return rate - nu + rate * log_sum([*terms, (-1, rate)])
 
 
 def _at(conditions: Sequence[Condition], position: int) -> Condition:

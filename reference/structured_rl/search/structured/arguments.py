@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
-from structured_rl.exact.enclosures import Enclosure, interval
+from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ONE, ZERO, to_decimal
 from structured_rl.search.tilting import Tilt, precision, propose_kinf
@@ -14,7 +14,7 @@ from structured_rl.spec.kinf import trivial_kinf
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
-from structured_rl.witness.lagrangian import Priced, combine, proved_information
+from structured_rl.witness.lagrangian import Priced, combine, lagrangian_bound
 from structured_rl.witness.proofs import Argument, Challenger, Multipliers, Split
 
 NO_MULTIPLIERS = Multipliers(ZERO, {}, {}, {})
@@ -33,22 +33,21 @@ def without_structure(setting: Setting, target: Pair, bits: int) -> tuple[Multip
 
 
 def completed(
-    setting: Setting, conditions: Sequence[Condition], target: Pair, eta: Rates, multipliers: Multipliers
-) -> Multipliers:
-    """The same multipliers with the best ν₁ and ν₂ for these rates."""
-    sums = {}
-    for z, (q, p) in combine(setting, conditions, target, eta, multipliers)[1].items():
+    setting: Setting,
+    conditions: Sequence[Condition],
+    target: Pair,
+    eta: Rates,
+    multipliers: Multipliers,
+    bits: int = 60,
+) -> tuple[Fraction | Infinity, Multipliers]:
+    """A rational lower bound on V_z(η), and the multipliers with the best ν₁ and ν₂ for these rates."""
+    inequality, sums = combine(setting, conditions, target, eta, multipliers), {}
+    for z, (q, p) in inequality.laws.items():
         if isinstance(rate := eta.get(z, ZERO), Fraction) and rate > 0:
-            sums[z] = _best_sum(q, rate), _best_sum(p, rate)
-    return replace(multipliers, sums=sums)
-
-
-def proved(
-    setting: Setting, conditions: Sequence[Condition], target: Pair, eta: Rates, argument: Argument, bits: int = 60
-) -> Fraction | Infinity:
-    """A rational lower bound on V_z(η)."""
-    bounds = proved_information(setting, conditions, target, eta, argument)
-    return min(_below(bound, bits) if isinstance(bound, Enclosure) else bound for bound in bounds)
+            sums[z] = _best_sum(q, rate, bits), _best_sum(p, rate, bits)
+    if (bound := lagrangian_bound(inequality, eta, sums)) is INFINITY:
+        return INFINITY, replace(multipliers, sums={})
+    return _below(bound, bits), replace(multipliers, sums=sums)
 
 
 def scaled(argument: Argument, factor: Fraction) -> Argument:
@@ -63,15 +62,16 @@ def scaled(argument: Argument, factor: Fraction) -> Argument:
     )
 
 
-def _below(bound: Enclosure, bits: int) -> Fraction:
+def _below(bound: Real, bits: int) -> Fraction:
+    """A rational just under the bound. One that is negative, or cannot be told from 0, proves only 0."""
     return interval(bound, Fraction(1, 2**bits))[0] if bound > Fraction(1, 2**4000) else ZERO
 
 
-def _best_sum(law: Priced, rate: Fraction) -> Fraction:
+def _best_sum(law: Priced, rate: Fraction, bits: int) -> Fraction:
     """The ν at which η p / (ν + price) sums to 1. A large rate goes with a small gap, and needs more digits."""
     if all(price == law.least for _, price in law.support):
         return rate - law.least
-    with localcontext(precision(30 + int(rate).bit_length())) as context:
+    with localcontext(precision(bits // 2 + int(rate).bit_length())) as context:
         tilt = Tilt([(to_decimal(p, context), to_decimal(price - law.least, context)) for p, price in law.support])
         tilt.move_to(Decimal(1) / to_decimal(rate, context))
     return rate * Fraction(tilt.level) - law.least

@@ -17,7 +17,7 @@ from structured_rl.exact.rationals import ONE, ZERO, short_text
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.coverings import propose_rates_and_prices
 from structured_rl.search.progress import Progress, silent
-from structured_rl.search.structured.arguments import proved, scaled, without_structure
+from structured_rl.search.structured.arguments import scaled, without_structure
 from structured_rl.search.structured.cases import Answer, Case, Region
 from structured_rl.spec.covering import Covering, allocate, divergences
 from structured_rl.spec.kernel import Kernel
@@ -27,6 +27,7 @@ from structured_rl.spec.structure import Condition
 from structured_rl.witness.bound import Bound, proved_bound
 from structured_rl.witness.constants import Problem
 from structured_rl.witness.duality import cost_of_rates
+from structured_rl.witness.lagrangian import proved_information
 from structured_rl.witness.proofs import Argument, Challenger, StructuredProof
 
 _PATIENCE = 25
@@ -79,7 +80,8 @@ class _Search:
         rates, arguments = {}, {}
         for z in setting.suboptimal:
             multipliers, challenger = without_structure(setting, z, self.bits)
-            rates[z] = round_up(1 / proved(setting, conditions, z, {z: ONE}, multipliers, self.bits), self.bits)
+            (kinf,) = proved_information(setting, conditions, z, {z: ONE}, multipliers)
+            rates[z] = ZERO if kinf is INFINITY else round_up(1 / kinf, self.bits)
             arguments[z] = scaled(multipliers, rates[z] or ONE)
             if challenger and not self.region.broken_by(challenger):
                 self.cuts.append(self._cut(None, challenger))

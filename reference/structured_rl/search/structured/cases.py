@@ -9,7 +9,7 @@ import numpy as np
 
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
-from structured_rl.search.structured.arguments import NO_MULTIPLIERS, completed, proved
+from structured_rl.search.structured.arguments import NO_MULTIPLIERS, completed
 from structured_rl.search.structured.faces import exact_face
 from structured_rl.search.structured.lifting import Law, System, laws_of
 from structured_rl.search.structured.newton import Array, FloatSystem
@@ -116,9 +116,7 @@ class Case:
             yield Case(Region(region.setting, [*region.conditions, *piece], region.pinned), self.target, self._working)
 
     def _evaluate(self, eta: Rates) -> Answer:
-        context = self.region.setting, self.region.conditions, self.target, eta
-        argument = self._multipliers if self._impossible else completed(*context, self._multipliers)
-        bound = proved(*context, argument)
+        bound, argument = completed(self.region.setting, self.region.conditions, self.target, eta, self._multipliers)
         return Answer(bound, argument) if bound > 0 else Answer(ZERO, NO_MULTIPLIERS)
 
     def _minimiser(self, eta: Rates, accuracy: float) -> Challenger | None:
@@ -149,12 +147,12 @@ class Case:
         guess = floats.inner_point()
         if guess.step is not None:
             self._rounding = Rounding(floats, [row for row in system.rows if row.equality], guess.step)
-            if inner := self._rounding.at_inner_point():
+            if inner := self._rounding.exactly(self._rounding.inner):
                 self._inner = inner
                 return
         else:
             farkas = system.multipliers(_rationals(guess.duals))
-            if proved(region.setting, region.conditions, self.target, eta, farkas) is INFINITY:
+            if completed(region.setting, region.conditions, self.target, eta, farkas)[0] is INFINITY:
                 self._multipliers, self._impossible = farkas, True
                 return
         self._find_exact_face(floats)
@@ -172,5 +170,5 @@ class Case:
 
 def _rationals(duals: Array) -> list[Fraction]:
     """Without the dust that the solver leaves on slack rows."""
-    dust = 1e-14 * np.abs(duals).max()
+    dust = 1e-15 * duals[0]
     return [Fraction(dual) if abs(dual) > dust else ZERO for dual in duals.tolist()]

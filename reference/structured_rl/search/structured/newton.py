@@ -57,16 +57,20 @@ class FloatSystem:
         rooms = np.array([row.room.numerator / row.room.denominator for row in rows])
         self.room[self.place] = np.concatenate([rooms / self.norms, self.base])
         self.unit = float(max(np.abs(self.room[: self.equalities]).max(initial=0), -self.room.min())) or 1.0
+        # The inequalities that ψ must meet exactly. The rest only define excesses, or involve no variable.
+        self._binding = np.zeros(len(equality), bool)
+        own = [
+            r for r in (0, *(each[-1] for each in system.rows_of.values())) if rows[r].terms and not rows[r].equality
+        ]
+        self._binding[self.place[[*own, *range(len(rows), len(rows) + system.probabilities)]]] = True
         self._hessian = sparse.eye_array(size, format="csc")
 
     def inner_point(self) -> Iterate:
         """A short step that meets the inequalities with room to spare, and may leave φ's zeros at 0."""
-        size, states = self.system.probabilities, len(self.system.setting.model.states)
-        rooms = np.abs(self.room)
-        margin = _MARGIN / states * np.where(rooms > 0, np.minimum(rooms, self.unit), self.unit)
-        margin[: self.equalities] = 0
-        margin[self.place[len(self.norms) :][:size][self.base[:size] == 0]] = 0
-        margin[np.bincount(self.matrix.indices, minlength=len(margin)) == 0] = 0
+        size = self.system.probabilities
+        margin = np.where(self._binding, _MARGIN * np.clip(np.abs(self.room), self.unit / 100, self.unit), 0)
+        positivity = self.place[len(self.norms) :][:size]
+        margin[positivity] = _MARGIN * np.minimum(self.base[:size], self.unit)
         curvature, slope = np.zeros((2, len(self.base)))
         curvature[:size] = 1 / np.maximum(self.base[:size], self.unit)
         slope[:size] = self.base[:size] == 0
@@ -100,9 +104,9 @@ class FloatSystem:
 
     def share_needed(self, step: Array, inner: Array) -> float:
         """About how much of an inner point must be mixed into a step to cure its rounding errors."""
-        excess = (self.matrix @ step - self.room)[self.equalities :] + 1e-13 * self.unit
-        spare = (self.room - self.matrix @ inner)[self.equalities :]
-        curable = (excess > 0) & (spare > 1e-11 * self.unit)
+        excess = (self.matrix @ step - self.room)[self._binding] + 1e-13 * self.unit
+        spare = (self.room - self.matrix @ inner)[self._binding]
+        curable = (excess > 0) & (spare > 1e-9 * self.unit)
         return float((excess[curable] / (excess[curable] + spare[curable])).max(initial=1e-15 * self.unit))
 
     def _divergences(self, step: Array) -> Array:
@@ -121,9 +125,7 @@ class FloatSystem:
             self._hessian.data = curvature * unit**2 / value
             cones = [clarabel.ZeroConeT(self.equalities), clarabel.NonnegativeConeT(len(room) - self.equalities)]
             problem = self._hessian, slope * unit / value, self.matrix, np.minimum(room / unit, _REACH), cones
-            answer = clarabel.DefaultSolver(*problem, _settings()).solve()
-            x, duals = np.array(answer.x), np.array(answer.z)
-            found = "Infeasible" not in str(answer.status) and np.isfinite(x).all() and answer.r_prim < 1e-6
+            x, duals, found = _quadratic_program(problem, unit)
             if not far.any() or (found and duals[far].max() <= 1e-8 * max(1, np.abs(duals).max())):
                 break
             unit = unit * _REACH if found or unit > 1e-8 else 1e-6
@@ -134,10 +136,24 @@ class FloatSystem:
         return Iterate(x * unit if found else None, duals)
 
 
-def _settings() -> object:
+def _quadratic_program(problem: tuple[object, ...], unit: float) -> tuple[Array, Array, bool]:
+    """Primal, dual, and whether the primal is feasible.
+
+    Much regularisation drowns curvatures that span twenty orders of magnitude, and little fails on redundant rows.
+    """
     settings = clarabel.DefaultSettings()
-    settings.verbose = False
-    settings.max_threads = 1
-    settings.direct_solve_method = "qdldl"
+    settings.verbose = settings.equilibrate_enable = False
+    settings.max_threads, settings.direct_solve_method = 1, "qdldl"
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-    return settings
+    settings.dynamic_regularization_eps = 1e-20
+    attempts = []
+    for settings.static_regularization_constant in 1e-10, 1e-8, 1e-13:
+        answer = clarabel.DefaultSolver(*problem, settings).solve()
+        if "Infeasible" in str(answer.status):
+            return np.array(answer.x), np.array(answer.z), False
+        errors = [answer.r_prim, abs(answer.obj_val - answer.obj_val_dual), answer.r_dual / max(unit, 1e-6) / 10]
+        attempts.append((np.nan_to_num(errors, nan=np.inf).max(), answer))
+        if attempts[-1][0] < 1e-9:
+            break
+    error, answer = min(attempts, key=lambda attempt: attempt[0])
+    return np.array(answer.x), np.array(answer.z), bool(error < 1e100 and answer.r_prim < 1e-6)

@@ -21,19 +21,17 @@ class Rounding:
     """Rounds the free coordinates, solves the equations for the rest, and mixes toward an inner point as needed."""
 
     def __init__(self, floats: FloatSystem, equations: Sequence[Row], inner: Array) -> None:
-        self.floats, self.inner = floats, inner
+        self.floats = floats
+        self.inner = self._snapped(inner)
         self.dependent = _solve_for_largest(floats.system, equations, floats.base + inner)
 
     def near(self, step: Array) -> Challenger | None:
         share = 2 * self.floats.share_needed(self._snapped(step), self.inner)
         while share < 1:
-            if challenger := self.exactly((1 - share) * self._snapped(step) + share * self._snapped(self.inner)):
+            if challenger := self.exactly((1 - share) * self._snapped(step) + share * self.inner):
                 return challenger
             share *= 8
         return None
-
-    def at_inner_point(self) -> Challenger | None:
-        return self.exactly(self._snapped(self.inner))
 
     def exactly(self, step: Array) -> Challenger | None:
         system = self.floats.system
