@@ -44,7 +44,7 @@ def ergodic_models(states: Size = (1, 4), actions: Size = (1, 3), rewards: Laws 
 
 def communicating_models(states: Size = (1, 4), actions: Size = (1, 3), rewards: Laws = None) -> st.SearchStrategy[MDP]:
     """Each state reaches each other under some policy. Many are not ergodic."""
-    return models(states, actions, rewards).map(lambda mdp: _without(trap_of_every_policy, mdp))
+    return models(states, actions, rewards).map(made_communicating)
 
 
 @st.composite
@@ -102,6 +102,10 @@ def all_ergodic_models(states: Size = (1, 4), actions: Size = (1, 3)) -> st.Sear
 def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
     """The deterministic stationary policies of a model."""
     return st.tuples(*(st.integers(0, count - 1) for count in mdp.shape))
+
+
+def made_communicating(mdp: MDP) -> MDP:
+    return _without(trap_of_every_policy, mdp)
 
 
 def _without(find_trap: Callable[[MDP], Trap | None], mdp: MDP) -> MDP:

@@ -23,8 +23,7 @@ def unit_fractions() -> st.SearchStrategy[Fraction]:
 @cache
 def distributions(size: int) -> st.SearchStrategy[Distribution[int]]:
     """Distributions on 0, …, size − 1, often with zeros."""
-    # One draw of bytes is several times quicker than a draw per outcome, and still shrinks outcome by outcome.
-    return st.binary(min_size=size, max_size=size).map(_from_bytes)
+    return st.tuples(*[st.sampled_from(_WEIGHTS)] * size).map(_from_weights)
 
 
 @cache
@@ -48,6 +47,5 @@ def blend(*parts: tuple[Fraction, Kernel]) -> Kernel:
     return Kernel(mixture((share, k.p) for share, k in parts), mixture((share, k.q) for share, k in parts))
 
 
-def _from_bytes(data: bytes) -> Distribution[int]:
-    weights = {y: _WEIGHTS[byte >> 5] for y, byte in enumerate(data)}
-    return Distribution(weights if any(weights.values()) else {data.index(max(data)): 1})
+def _from_weights(weights: tuple[int, ...]) -> Distribution[int]:
+    return Distribution(dict(enumerate(weights)) if any(weights) else {0: 1})

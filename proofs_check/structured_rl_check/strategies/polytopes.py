@@ -1,4 +1,4 @@
-"""The corners of a structure, by exact linear programs. Mixing them gives the other models inside it."""
+"""Models inside one convex piece of a structure, by exact linear programs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
@@ -21,6 +21,7 @@ _Terms: TypeAlias = Mapping[Hashable, Fraction]
 _Row: TypeAlias = tuple[_Terms, Real]
 """Σ coefficient · variable ≤ bound."""
 _FLOOR = "floor"
+_PRICE = Fraction(1, 1000)
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,25 @@ class Polytope:
 
     @property
     def coordinates(self) -> list[NextState | Reward]:
-        return [name for moves, rewards in self.laws.values() for name in (*moves, *rewards)]
+        return [name for moves, rewards in self.laws.values() for name in moves + rewards]
 
     def farthest(self, direction: _Terms) -> MDP | None:
         """A corner that maximises Σ direction · coordinate, or None if the polytope is empty."""
         return self._maximise(direction, self._rows)
+
+    def farthest_reluctantly(self, direction: _Terms) -> MDP | None:
+        """The same with a small price on the mass that moves, so that other pairs change only if they must."""
+        losses: list[_Row] = [
+            ({name: -ONE, ("loss", name): -ONE}, -chance)
+            for name in self.coordinates
+            if (chance := coordinate(self.like, name))
+        ]
+        prices: _Terms = {("loss", name): -_PRICE for name in self.coordinates}
+        return self._maximise({**direction, **prices}, [*self._rows, *losses])
+
+    def nearest(self) -> MDP | None:
+        """The member to which `like` comes by moving the least mass."""
+        return self.farthest_reluctantly({})
 
     def covering_like(self) -> MDP | None:
         """A model ψ with the largest t such that ψ ≥ t · like. If any has like ≪ ψ, this one has."""

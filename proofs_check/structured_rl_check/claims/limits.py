@@ -1,0 +1,85 @@
+"""Statements about T → ∞. No run decides them, so each only reports a short simulation, in floating point."""
+
+from collections.abc import Iterator, Sequence
+from math import log
+from statistics import fmean
+
+from structured_rl import api
+from structured_rl.formats.runs import Run
+from structured_rl.models.classic import bandit, two_cluster
+from structured_rl.simulation.executors import InProcess
+from structured_rl.simulation.runs import simulate
+from structured_rl.spec.model import MDP
+from structured_rl.spec.structure import Structure
+from structured_rl_check.claims.claim import Asymptotic
+
+_STEPS, _SEEDS = 5000, 3
+_WHEN = f"at T = {_STEPS:,}, over {_SEEDS} seeds"
+
+
+@Asymptotic(
+    "theorem-1",
+    "4",
+    "Theorem 1",
+    "lim inf R^π_T / log T ≥ K_Φ.",
+    "φ ergodic and in Φ, π uniformly good",
+    ingredients=("regret-decomposition", "change-of-measure", "data-processing", "confusing-set"),
+)
+def theorem_1() -> Iterator[str]:
+    phi, structure = two_cluster()
+    slope, bound = _slope("del-repaired", phi, structure), api.bounds(phi, structure).K_structured
+    yield f"on two-cluster K_Φ is {bound}, and del-repaired has regret / log T = {slope:.1f} {_WHEN}"
+    yield "a finite run may lie on either side of the limit"
+
+
+@Asymptotic(
+    "optimal-counts",
+    "4.1",
+    "After Theorem 2",
+    "An optimal algorithm has E[N_T(z)] ∼ log T / Kinf(z) at each suboptimal pair.",
+    "φ ergodic, no structure",
+    ingredients=("single-pair", "kinf-duality", "kinf-rates", "unstructured-constant"),
+)
+def optimal_counts() -> Iterator[str]:
+    phi = bandit(["1/2", "9/10"])
+    rate = fmean(run.counts[0][0] for run in _runs("del-repaired", phi)) / log(_STEPS)
+    wanted = 1 / float(api.kinf(phi, (0, 0)))
+    yield f"for the means (1/2, 9/10), 1/Kinf is {wanted:.2f}, and del-repaired has N / log T = {rate:.2f} {_WHEN}"
+
+
+@Asymptotic(
+    "theorem-4",
+    "5",
+    "Theorem 4",
+    "DEL(γ) has lim sup R_T / log T ≤ (1 + γ) K_Φ. We argue, without a full proof, that this fails for Algorithm 1 "
+    "as printed; see del-starves.",
+    "Bernoulli rewards; φ ergodic and in the interior of Φ; η* unique and continuous at φ",
+    ingredients=("del-bookkeeping", "del-phases", "restricted-confusing", "zeta-falls-slowly", "del-starves"),
+)
+def theorem_4() -> Iterator[str]:
+    for means in ["1/10", "9/10"], ["2/5", "1/2"]:
+        phi = bandit(means)
+        slope, bound = _slope("del", phi), api.bounds(phi).K_unstructured
+        yield f"for the means ({', '.join(means)}), K_Φ is {bound}, and DEL(1) has regret / log T = {slope:.1f} {_WHEN}"
+
+
+@Asymptotic(
+    "theorem-4-simplified",
+    "5",
+    "Theorem 4",
+    "On F_un or F_lip, DEL(γ) has lim sup R_T / log T ≤ (1 + γ) K_un or (1 + γ) K_lip. The same doubt applies.",
+    "as in Theorem 4",
+    ingredients=("un-inclusion", "lip-inclusion", "del-phases", "zeta-breaks-inclusion", "del-starves"),
+)
+def theorem_4_simplified() -> Iterator[str]:
+    phi, structure = two_cluster()
+    slope, bound = _slope("del-lip", phi, structure), api.bounds(phi, structure).K_lip
+    yield f"on two-cluster K_lip is {bound}, and DEL(1) on F_lip has regret / log T = {slope:.1f} {_WHEN}"
+
+
+def _runs(learner: str, phi: MDP, structure: Structure | None = None) -> Sequence[Run]:
+    return simulate(phi, structure, learners=learner, steps=_STEPS, seeds=_SEEDS, executor=InProcess()).runs
+
+
+def _slope(learner: str, phi: MDP, structure: Structure | None = None) -> float:
+    return fmean(float(run.regret or 0) for run in _runs(learner, phi, structure)) / log(_STEPS)
