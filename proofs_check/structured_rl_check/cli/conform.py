@@ -1,5 +1,86 @@
+"""`structured-rl-check conform`, `starter` and `vectors`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from structured_rl.cli import shell
+from structured_rl.cli.reading import Loader, reads_models
+from structured_rl.exact.errors import InputError
+from structured_rl_check.cli.audit import audit
+
+_IDS = "OPERATION, CASE or OPERATION/CASE, with * as a wildcard. May be repeated."
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    for command in reads_models(conform), starter, vectors, reads_models(audit):
+        app.command()(command)
+
+
+def conform(
+    adapter: Annotated[
+        list[str], typer.Argument(metavar="ADAPTER.py | -- COMMAND…", help="A Python file, or a command after --.")
+    ],
+    load: Loader,
+    model: Annotated[
+        list[str] | None, typer.Option("--model", metavar="MODEL", help="Add a model of your own.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The seed of the generated cases.")] = 0,
+    examples: Annotated[int, typer.Option(help="Generated cases of each family.")] = 8,
+    tolerance: Annotated[str, typer.Option(metavar="NUMBER", help="On a well-conditioned case.")] = "5e-7",
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The longest that one call may take.")] = 10,
+    only: Annotated[list[str] | None, typer.Option(metavar="ID", help=f"Run only this: {_IDS}")] = None,
+    known_failure: Annotated[list[str] | None, typer.Option(metavar="ID", help=f"Expect to fail: {_IDS}")] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Run a saved case, and show what the adapter prints.")
+    ] = None,
+    save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where shrunk failures go.")] = Path(
+        "conformance-failures"
+    ),
+    json: shell.JsonFlag = False,
+) -> None:
+    """Judge another implementation, and find the smallest case on which it is wrong."""
+    from structured_rl_check.conformance import engine, reporting
+
+    is_command = "--" in sys.argv
+    if len(adapter) > 1 and not is_command:
+        raise InputError("give one adapter file, or put -- before a command")
+    target = adapter if is_command else adapter[0]
+    models = [load(source) for source in model or ()]
+    settings = engine.Settings(
+        seed, examples, tolerance, timeout, only or (), known_failure or (), models, replay, save_to
+    )
+    with shell.progress() as progress:
+        report = engine.conform(target, settings, progress)
+    if json:
+        shell.print_json(reporting.document(report, target, settings))
+    else:
+        reporting.print_report(report, target, settings, shell.console())
+    raise typer.Exit(0 if report.passed else shell.WRONG_ANSWER)
+
+
+def starter(file: Annotated[Path, typer.Argument(help="A new Python file.")] = Path("adapter.py")) -> None:
+    """Write an adapter to fill in."""
+    from structured_rl_check.conformance.cases.files import write_text
+    from structured_rl_check.conformance.starter import starter_text
+
+    if file.exists():
+        raise InputError(f"{file} exists already; name a new file")
+    write_text(starter_text(), file)
+    print(f"Wrote {file}. Fill in what you have, and run: structured-rl-check conform {file}")
+
+
+def vectors(
+    file: Annotated[Path | None, typer.Argument(help="Where to write them, in place of standard output.")] = None,
+    floats: Annotated[bool, typer.Option("--floats", help="Doubles in place of exact fractions.")] = False,
+) -> None:
+    """Export the fixed test vectors, with their answers, as plain JSON."""
+    from structured_rl_check.conformance.cases.files import exported, to_text, write_text
+
+    text = to_text(exported(floats))
+    if file:
+        write_text(text, file)
+    else:
+        print(text, end="")

@@ -1,0 +1,1 @@
+"""Reaching an implementation: in this process, or in another over JSON lines."""

@@ -1,0 +1,59 @@
+"""Replaying a log through Algorithm 1, to find the steps that it does not allow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from structured_rl.exact.errors import InputError
+from structured_rl.exact.rationals import Number
+from structured_rl.search.progress import Progress, silent
+from structured_rl.simulation.learners import make_learner
+from structured_rl.simulation.printed import Printed
+from structured_rl.simulation.steps import PRINTED
+from structured_rl.spec.algorithm import Decision
+from structured_rl.spec.conformity import conforms
+from structured_rl.spec.optimality import solve
+from structured_rl.spec.policies import evaluate
+from structured_rl.spec.structure import Structure
+from structured_rl_check.conformance.logs import Step
+
+
+@dataclass(frozen=True)
+class Departure:
+    """A step whose action is not among those that we can show to be allowed."""
+
+    step: Step
+    decision: Decision
+    verdict: str
+    """Either "forbidden", or else "paper is silent" or "undecided", which are not held against the log."""
+
+
+def departures(
+    steps: Sequence[Step],
+    shape: Sequence[int],
+    learner: str = "del",
+    structure: Structure | None = None,
+    gamma: Number = 1,
+    zeta: Number | None = None,
+    progress: Progress = silent,
+) -> Iterator[Departure]:
+    """Each step is judged on the log's own past, so one departure does not cause the next."""
+    if learner not in PRINTED:
+        raise InputError(f"only Algorithm 1 can be audited, as {', '.join(PRINTED)}, and not {learner}")
+    ours = make_learner(learner, len(shape), shape, gamma, structure, zeta)
+    assert isinstance(ours, Printed)
+    for t, step in enumerate(steps, 1):
+        if t % 100 == 0:
+            progress(f"step {t:,} of {len(steps):,}")
+        if ours.play(step.state) != step.action:
+            decision = ours.decision(step.state)
+            if (allowed := conforms(decision, step.action)) is not True:
+                verdict = "undecided" if allowed is None else "paper is silent" if _is_open(decision) else "forbidden"
+                yield Departure(step, decision, verdict)
+        if t < len(steps):
+            ours.update(step.state, step.action, step.reward, steps[t].state)
+
+
+def _is_open(decision: Decision) -> bool:
+    """With several recurrent classes in φ′ the paper fixes no bias, and only ruling 8 says what to play."""
+    restricted = decision.restriction.model.restricted(decision.restriction.allowed)
+    return len(evaluate(restricted, solve(restricted).policy).chain.recurrent_classes) > 1

@@ -1,0 +1,122 @@
+"""Putting one case to an adapter, and shrinking a case that it fails."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+from time import monotonic
+
+from structured_rl.exact.rationals import ZERO
+from structured_rl_check.conformance.adapters.contract import Adapter, Declaration, Hang, NoAnswer
+from structured_rl_check.conformance.cases.files import written
+from structured_rl_check.conformance.inputs.base import Case, Input
+from structured_rl_check.conformance.inputs.information import KlInput
+from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
+from structured_rl_check.conformance.operations.base import NotJudged, Terms, Wrong
+from structured_rl_check.conformance.operations.conditioning import WELL_CONDITIONED, Conditioning
+from structured_rl_check.conformance.results import Outcome
+
+SHRINK_CALLS = 1000
+SHRINK_SECONDS = 5
+ENUMERABLE_POLICIES = 256
+IMPATIENCE = 10
+"""Once a timeout would prove nothing more, the wait is this many times shorter."""
+TOO_SLOW = "no answer in time on a large or slowly mixing model; --timeout allows longer"
+
+_DOMAINS = "ergodic", "communicating", "all"
+
+
+@dataclass(frozen=True)
+class Examiner:
+    adapter: Adapter
+    declared: Declaration
+    tolerance: Fraction
+    timeout: float
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.declared, self.tolerance, lambda name, subject: self._ask(OPERATIONS[name], subject))
+
+    def prepared(self, subject: Input) -> Input:
+        """The input as the adapter really receives it."""
+        if isinstance(subject, ModelInput) and self.declared.ragged is False:
+            subject = subject.padded()
+        return subject if self.terms.exact else subject.in_doubles()
+
+    def can_ask(self, operation: AnyOperation, subject: Input) -> bool:
+        if not isinstance(subject, operation.subject):
+            return False
+        if isinstance(subject, ModelInput) and _DOMAINS.index(subject.domain) > _DOMAINS.index(self.declared.domain):
+            return False
+        return operation.applies(subject, self.declared)
+
+    def examine(self, operation: AnyOperation, case: Case) -> Outcome:
+        """Raises `NotJudged` where a failure would be unfair."""
+        answer = None
+        try:
+            answer = self._ask(operation, case.input)
+            operation.judge(case.input, answer, self.terms)
+        except (NoAnswer, Wrong) as error:
+            if isinstance(case.input, KlInput) and min(case.input.q.values()) < sys.float_info.min:
+                raise NotJudged("p / q overflows on a subnormal q, which log p − log q would avoid") from None
+            if isinstance(case.input, ModelInput) and error.kind != "wrong":
+                self._excuse(operation, case, case.input, error)
+            return Outcome(case, error.kind, str(error), answer)
+        return Outcome(case, "right", "", answer)
+
+    def shrunk(self, operation: AnyOperation, failure: Outcome) -> Outcome:
+        """Greedy descent, to an input where no single simplification still fails in the same way."""
+        hasty, deadline, smallest = self.impatient(), monotonic() + SHRINK_SECONDS, failure
+        tried: set[Input] = set()
+        candidates = self._smaller(operation, smallest, tried)
+        while len(tried) < SHRINK_CALLS and monotonic() < deadline and (subject := next(candidates, None)):
+            if found := hasty._failing_like(failure, operation, subject):
+                smallest, candidates = found, self._smaller(operation, found, tried)
+        if failure.kind == "hang" and smallest is not failure:
+            return self._failing_like(failure, operation, smallest.case.input) or failure
+        return smallest
+
+    def impatient(self) -> "Examiner":
+        return replace(self, timeout=self.timeout / IMPATIENCE)
+
+    def _ask(self, operation: AnyOperation, subject: Input) -> object:
+        arguments = list(operation.arguments(subject).values())
+        sent = arguments if self.terms.exact else [written(argument, exact=False) for argument in arguments]
+        return self.adapter.call(operation.name, sent, self.timeout)
+
+    def _excuse(self, operation: AnyOperation, case: Case, model: ModelInput, error: NoAnswer | Wrong) -> None:
+        if isinstance(error, Hang) and is_demanding(model):
+            raise NotJudged(TOO_SLOW)
+        refuses = isinstance(error, NoAnswer) and not isinstance(error, Hang)
+        if refuses and model.is_ragged and self.declared.ragged is None:
+            padded = self.examine(operation, replace(case, input=model.padded()))
+            if padded.kind != error.kind:
+                raise NotJudged("the adapter refuses action sets that differ by state")
+        if operation.name != "is_ergodic":
+            Conditioning(model, self.terms.rounding).require_resolvable()
+
+    def _smaller(self, operation: AnyOperation, failure: Outcome, tried: set[Input]) -> Iterator[Input]:
+        """Each hang costs a wait, so it is shrunk in its dimensions only."""
+        subject = failure.case.input
+        size = subject.size[:2] if failure.kind == "hang" else subject.size
+        for candidate in map(self.prepared, subject.simpler()):
+            if candidate.size < size and candidate not in tried and self.can_ask(operation, candidate):
+                tried.add(candidate)
+                yield candidate
+
+    def _failing_like(self, failure: Outcome, operation: AnyOperation, subject: Input) -> Outcome | None:
+        try:
+            found = self.examine(operation, replace(failure.case, input=subject))
+        except NotJudged:
+            return None
+        return found if found.kind == failure.kind else None
+
+
+def is_demanding(subject: Input) -> bool:
+    """Enumerating policies and iterating values are right methods, and on these models they are slow."""
+    if not isinstance(subject, ModelInput):
+        return False
+    return prod(subject.mdp.shape) > ENUMERABLE_POLICIES or Conditioning(subject, ZERO).kappa > WELL_CONDITIONED

@@ -1,0 +1,18 @@
+"""Each operation: when it applies, what the reference answers, and which other answers are right."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from structured_rl_check.conformance.operations import decisions, information, lower_bounds, planning
+from structured_rl_check.conformance.operations.base import Operation
+
+AnyOperation = Operation[Any]
+
+_STAGES: tuple[AnyOperation, ...] = (
+    *planning.OPERATIONS,
+    *information.OPERATIONS,
+    *lower_bounds.OPERATIONS,
+    *decisions.OPERATIONS,
+)
+OPERATIONS: Mapping[str, AnyOperation] = {operation.name: operation for operation in _STAGES}
+"""In the order in which one builds on another."""

@@ -1,0 +1,157 @@
+"""Section 4: confusing models, the constants K, and the rates that attain them."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache, partial
+
+from structured_rl import api
+from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.spec.confusing import Verdict
+from structured_rl.spec.connectivity import is_ergodic
+from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.spec.model import MDP, Pair
+from structured_rl.witness.bound import Bound
+from structured_rl.witness.constants import Constant, Problem
+from structured_rl_check.conformance.adapters.contract import Declaration
+from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.operations import base
+from structured_rl_check.conformance.operations.base import NotJudged, Operation, Terms, Wrong
+from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES, WELL_CONDITIONED, Conditioning
+from structured_rl_check.conformance.operations.information import require_between
+from structured_rl_check.conformance.operations.planning import MODEL
+
+
+def _is_bernoulli(mdp: MDP) -> bool:
+    return all(0 <= mdp[z].r <= 1 for z in mdp.pairs)
+
+
+def _applies(constant: Constant, model: ModelInput, declared: Declaration) -> bool:
+    if model.domain != "ergodic" or not _is_bernoulli(model.mdp):
+        return False
+    if constant in ("K_un", "K_unstructured"):
+        return True
+    problem = Problem(model.mdp, model.structure, model.solution)
+    return (constant == "K_lip" or model.kind in declared.structures) and problem.why_not(constant) is None
+
+
+@lru_cache(maxsize=256)
+def _bound(constant: Constant, model: ModelInput) -> Bound:
+    structure = None if constant in ("K_un", "K_unstructured") else model.structure
+    bound = api.bounds(model.mdp, structure, structured_width="1e-7")[constant]
+    assert bound is not None
+    return bound
+
+
+def _relative_tolerance(model: ModelInput, tolerance: Fraction, terms: Terms) -> Fraction:
+    """K is a sum of reciprocals: of gaps, and of a Kinf that turns infinite when the gain reaches 1."""
+    if terms.exact:
+        return tolerance
+    conditioning, solution = Conditioning(model, tolerance), model.solution
+    conditioning.require_resolvable()
+    room = 1 - solution.gain[0] if len(model.mdp.states) > 1 else ONE
+    if conditioning.near_tie or room <= conditioning.allowance:
+        raise NotJudged(BEYOND_DOUBLES)
+    return conditioning.allowance * max(ONE, (1 + solution.span) / WELL_CONDITIONED / (solution.min_gap or ONE))
+
+
+def _ceiling(constant: Constant, model: ModelInput, terms: Terms) -> Fraction:
+    """K_Φ jumps where a challenger can only tie, so in doubles it may be that of slightly larger L and L′."""
+    if constant != "K_structured" or terms.exact or not model.lipschitz:
+        return _bound(constant, model).upper
+    x, a, stretch = model.lipschitz.states, model.lipschitz.actions, 1 + terms.tolerance / 100
+    wider = Lipschitz(x.points, a.points, x.constant * stretch, a.constant * stretch, x.exponent, a.exponent)
+    return _bound(constant, replace(model, lipschitz=wider)).upper
+
+
+def _judge_constant(constant: Constant, model: ModelInput, answer: object, terms: Terms) -> None:
+    bound = _bound(constant, model)
+    rational = constant in ("K_un", "K_lip") and bound.lower == bound.upper
+    tolerance = terms.rounding if rational else terms.tolerance
+    try:
+        require_between(answer, bound.lower, bound.upper, tolerance, constant)
+    except Wrong:
+        tolerance = _relative_tolerance(model, tolerance, terms)
+        require_between(answer, bound.lower, _ceiling(constant, model, terms), tolerance, constant)
+
+
+def _governing(model: ModelInput) -> Constant:
+    return "K_structured" if model.kind else "K_unstructured"
+
+
+def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
+    """Any η in F_Φ of least cost. The rates of optimal pairs cost nothing and tell nothing, so they are not read."""
+    mdp, setting = model.mdp, api.setting(model.mdp)
+    rows = base.read_list(answer, len(mdp.states), "η")
+    table = [base.read_list(row, mdp.shape[x], f"η[{x}]") for x, row in enumerate(rows)]
+    tolerance = _relative_tolerance(model, terms.tolerance, terms)
+    eta = {(x, a): base.read_number(table[x][a], f"η[{x}][{a}]") for x, a in setting.suboptimal}
+    if any(rate < -tolerance * max(ONE, *eta.values()) for rate in eta.values()):
+        raise Wrong("a rate is negative")
+    raised: dict[Pair, Fraction | Infinity] = dict.fromkeys(mdp.pairs, INFINITY)
+    raised |= {z: max(rate, ZERO) * (1 + tolerance) + tolerance for z, rate in eta.items()}
+    if (membership := api.is_feasible(raised, mdp, model.structure)).holds is False:
+        raise Wrong(f"η is not in F_Φ: {membership.reason}")
+    cost = sum((rate * setting.gap(z) for z, rate in eta.items()), ZERO)
+    if cost > _bound(_governing(model), model).upper * (1 + tolerance):
+        require_between(cost, ZERO, _ceiling(_governing(model), model, terms), tolerance, "η is feasible, but its cost")
+
+
+def _confusing(model: ModelInput) -> Verdict:
+    assert model.psi
+    return api.is_confusing(model.mdp, model.psi)
+
+
+def _has_alternative(model: ModelInput, declared: Declaration) -> bool:
+    return model.psi is not None and is_ergodic(model.mdp) and _is_bernoulli(model.mdp) and _is_bernoulli(model.psi)
+
+
+def _judge_confusing(model: ModelInput, answer: object, terms: Terms) -> None:
+    if base.read_truth(answer) == bool(verdict := _confusing(model)):
+        return
+    if not terms.exact and (psi := model.psi):
+        phi, g, h = model.mdp, model.solution.gain, model.solution.bias
+        changes = [abs(psi[z].r - phi[z].r) + psi[z].p.l1_distance(phi[z].p) for z in phi.pairs]
+        margins = [abs(psi[x, a].value(h) - g[x] - h[x]) for x, a in phi.pairs]
+        conditioning = Conditioning(model, terms.tolerance)
+        if conditioning.near_tie or any(0 < size <= 2 * conditioning.allowance for size in changes + margins):
+            raise NotJudged(BEYOND_DOUBLES)
+    raise Wrong(f"ψ is {'' if verdict else 'not '}confusing: {verdict.reason}")
+
+
+def _constant(constant: Constant, returns: str, *more: str) -> Operation[ModelInput]:
+    return Operation(
+        constant,
+        ModelInput,
+        (*MODEL, *more),
+        returns,
+        lambda model, _: _bound(constant, model),
+        partial(_judge_constant, constant),
+        partial(_applies, constant),
+    )
+
+
+OPERATIONS = (
+    Operation(
+        "is_confusing",
+        ModelInput,
+        (*MODEL, "psi_transitions", "psi_rewards"),
+        "whether ψ is a confusing model for φ, with no structure",
+        lambda model, _: bool(_confusing(model)),
+        _judge_confusing,
+        _has_alternative,
+    ),
+    _constant("K_un", "the value of P(φ, F_un): Σ 2 (H + 1)² / δ over the suboptimal pairs"),
+    _constant("K_lip", "the value of P(φ, F_lip)", "structure"),
+    _constant("K_unstructured", "K_Φ with no structure: Σ δ / Kinf over the suboptimal pairs"),
+    _constant("K_structured", "K_Φ under the structure", "structure"),
+    Operation(
+        "exploration_rates",
+        ModelInput,
+        (*MODEL, "structure"),
+        "by state and action, any η in F_Φ that attains K_Φ; the structure may be null; optimal pairs are not read",
+        lambda model, _: _bound(_governing(model), model).rates,
+        _judge_rates,
+        lambda model, declared: _applies(_governing(model), model, declared),
+    ),
+)
