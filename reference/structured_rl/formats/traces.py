@@ -1,0 +1,60 @@
+"""Traces, as JSON lines. Each run is a header line and then one line a step."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
+
+from structured_rl.exact.enclosures import Enclosure, Extended
+from structured_rl.exact.infinity import INFINITY
+from structured_rl.exact.rationals import exact_text
+from structured_rl.spec.algorithm import Decision
+
+FORMAT = 1
+KIND = "structured-rl trace"
+_DIGITS = 18
+
+
+def header_line(learner: str, seed: int, gamma: Fraction | None, shape: Sequence[int]) -> str:
+    header = {"format": FORMAT, "kind": KIND, "learner": learner, "seed": seed}
+    return _line(header | {"gamma": None if gamma is None else exact_text(gamma), "actions": shape})
+
+
+def step_line(t: int, x: int, a: int, reward: Fraction, y: int, reasons: Mapping[str, object]) -> str:
+    return _line({"t": t, "state": x, "action": a, "reward": exact_text(reward), "next_state": y, **reasons})
+
+
+def decision_fields(decision: Decision) -> dict[str, object]:
+    restriction, setting, eta = decision.restriction, decision.setting, decision.eta
+    return {
+        "phase": decision.phase,
+        "candidates": decision.candidates,
+        "C": restriction.allowed,
+        "gain": numbers(restriction.gain),
+        "bias": numbers(restriction.bias),
+        "optimal_actions": restriction.optimal_actions,
+        "gaps": setting and [numbers(row) for row in setting.gaps],
+        "zeta": number(decision.zeta),
+        "gamma_t": number(decision.gamma_t),
+        "empty": None if eta is None else decision.feasible is None,
+        "eta": eta and restriction.model.table(lambda z: number(eta[z])),
+    }
+
+
+def numbers(values: Iterable[Extended]) -> list[object]:
+    return [number(value) for value in values]
+
+
+def number(value: Extended) -> object:
+    """A rational as a string, ∞ as "inf", and an irrational as two decimals around it."""
+    if isinstance(value, Enclosure):
+        return {"lower": _decimal(value.lower, ROUND_FLOOR), "upper": _decimal(value.upper, ROUND_CEILING)}
+    return "inf" if value is INFINITY else exact_text(value)
+
+
+def _decimal(value: Fraction, rounding: str) -> str:
+    return str(Context(prec=_DIGITS, rounding=rounding).divide(Decimal(value.numerator), Decimal(value.denominator)))
+
+
+def _line(fields: Mapping[str, object]) -> str:
+    return json.dumps(fields, ensure_ascii=False) + "\n"

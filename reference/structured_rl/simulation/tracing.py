@@ -1,0 +1,44 @@
+"""Writing each step of a run, with the quantities behind it."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from structured_rl.formats.files import replacing
+from structured_rl.formats.runs import Run
+from structured_rl.formats.traces import decision_fields, header_line, number, numbers, step_line
+from structured_rl.simulation.contenders import Agent
+from structured_rl.simulation.jobs import Job, Observer, run_job
+from structured_rl.simulation.printed import Printed
+from structured_rl.simulation.repaired import Repaired
+
+
+def traced_runs(jobs: Sequence[Job], path: Path, also: Observer) -> Iterator[tuple[Job, Run]]:
+    """The runs, one after another in this process. The file appears when the last has finished."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+
+        def write(job: Job, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
+            if t == 1:
+                gamma = agent.step.gamma if isinstance(agent, Printed) else None
+                file.write(header_line(job.who.label, job.seed, gamma, job.mdp.shape))
+            file.write(step_line(t, x, a, reward, y, _reasons(agent, x)))
+            also(job, agent, t, x, a, reward, y)
+
+        for job in jobs:
+            yield job, run_job(job, write)
+
+
+def _reasons(agent: Agent, x: int) -> dict[str, object]:
+    if isinstance(agent, Printed):
+        return decision_fields(agent.decision(x))
+    if not isinstance(agent, Repaired):
+        return {"phase": None}
+    review = agent.review(x)
+    fields: dict[str, object] = {"phase": agent.phase, "candidates": review.candidates}
+    fields |= {"planned": review.plan.t, "reviewed": review.t}
+    if review.plan.t == agent.t:
+        fields |= {"gain": numbers(review.plan.gain), "bias": numbers(review.plan.bias)}
+    if review.t == agent.t and review.gaps:
+        coverage = {a: {"evidence": number(c.evidence), "level": number(c.level)} for a, c in review.coverage.items()}
+        fields |= {"state_gaps": numbers(review.gaps), "coverage": coverage}
+    return fields
