@@ -1,6 +1,7 @@
 """Running claims as independent jobs. A result depends on the examples and the seed, but not on the workers."""
 
 import threading
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -17,8 +18,8 @@ BATCH = 500
 """The most examples in one job. Each job has its own seed, so replaying a failure never takes longer than one."""
 MAX_EXAMPLES = 10**6
 _SEED_STRIDE = 1_000_003
-_FAIR_TRIAL = 200
-"""A share of nontrivial cases is judged too low only on this many. A shorter run that falls short draws more."""
+_EXTRA_CASES = 10, 20, 40, 80, 160
+"""A run with too few nontrivial cases draws these in turn, so that a short one does not fail by bad luck."""
 _ONE_AT_A_TIME = threading.Lock()
 """A Dask worker may run jobs in threads, and FLINT's precision is shared."""
 
@@ -66,11 +67,12 @@ def run_jobs(
 ) -> dict[str, Result]:
     """The result of each claim, by id."""
     finished: dict[Job, Result] = {}
-    cases = 0
+    cases, failed = 0, ""
     for job, result in as_finished(executor or InProcess(), run_job, jobs):
         finished[job], cases = result, cases + result.tally.cases
-        failures = sum(result.failure is not None for result in finished.values())
-        progress(f"{len(finished)} of {len(jobs)} jobs, {cases:,} cases, {failures} failures; finished {job.claim}")
+        if result.failure:
+            failed = f"; FAILED: {job.command}"
+        progress(f"{len(finished)} of {len(jobs)} jobs and {cases:,} cases; finished {job.claim}{failed}")
     parts: dict[str, list[Result]] = {}
     for job in jobs:
         parts.setdefault(job.claim, []).append(finished[job])
@@ -78,7 +80,9 @@ def run_jobs(
 
 
 def run_job(job: Job) -> Result:
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, warnings.catch_warnings():
+        # Dask's own threads use the `random` module, and Hypothesis would blame our strategies.
+        warnings.filterwarnings("ignore", "Do not use the `random` module")
         claim = CLAIMS[job.claim]
         try:
             if isinstance(claim, Sampled):
@@ -94,10 +98,10 @@ def run_job(job: Job) -> Result:
 
 def _sampled(claim: Sampled, job: Job) -> Result:
     tally, found = sample(claim.check, ceil(job.examples * claim.share), job.seed)
-    for extra in range(1, _FAIR_TRIAL // 10 + 1):
-        if found or not tally.is_vacuous or tally.cases >= _FAIR_TRIAL:
+    for extra in _EXTRA_CASES:
+        if found or not tally.is_vacuous:
             break
-        more, found = sample(claim.check, 10, job.seed - extra * _SEED_STRIDE)
+        more, found = sample(claim.check, extra, job.seed + extra)
         tally += more
     if found:
         reason = "it is false on this case" if found.__cause__ is None else _raised(found.__cause__)

@@ -1,0 +1,57 @@
+"""The pages about the claims say what the code does."""
+
+import pkgutil
+import re
+from collections import Counter
+from pathlib import Path
+
+from structured_rl_check import strategies
+from structured_rl_check.claims.catalogue import CLAIMS, select
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def map_rows():
+    rows = [re.split(r"(?<!\\)\|", line)[1:-1] for line in page("paper-map.md").splitlines() if line.startswith("| ")]
+    return [row for row in rows if row[0].strip() != "In the paper"]
+
+
+def test_every_function_of_the_map_exists():
+    for _, functions, _ in map_rows():
+        names = re.findall("`(.+?)`", functions)
+        assert names
+        assert all(callable(found) or isinstance(found, property) for found in map(resolve, names))
+
+
+def resolve(name):
+    return pkgutil.resolve_name(f"structured_rl.spec.{name}")
+
+
+def test_the_map_has_every_claim_and_marks_the_refuted_ones():
+    mapped = {found for _, _, claims in map_rows() for found in re.findall("`(.+?)`( †)?", claims)}
+    assert mapped == {(name, " †" * (claim.verdict == "refuted")) for name, claim in CLAIMS.items()}
+
+
+def test_the_map_has_every_numbered_statement():
+    topics = " ".join(topic for topic, _, _ in map_rows())
+    numbered = ["Lemma 1", "Algorithm 1", "(L1)", "(L2)"] + [f for n in "1234" for f in (f"Theorem {n}", f"({n})")]
+    assert [name for name in numbered if name not in topics] == []
+
+
+def test_each_refuted_claim_has_an_erratum_with_its_correction():
+    errata = page("errata.md").split("\n#")
+    for claim in select(["refuted"]):
+        assert any(f"claim `{claim.id}`" in text and f"(`{claim.corrected}`)" in text for text in errata), claim.id
+
+
+def test_the_counts_by_verdict_are_current():
+    stated = {verdict: int(count) for verdict, count in re.findall(r"^\| `(\w+)` \| (\d+) \|", page("claims.md"), re.M)}
+    assert stated == Counter(claim.verdict for claim in CLAIMS.values())
+
+
+def test_every_strategy_is_documented():
+    assert [name for name in strategies.__all__ if not re.search(f"`{name}[`(]", page("claims.md"))] == []
