@@ -28,7 +28,9 @@ def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
             1 + h.highest - interval(u, width * min(gap, room) / (2 + abs(h.highest) + room))[1], context
         )
         margin = to_decimal(min(gap, room) * width, context)
-        price = _solve_for_price(rewards, states, allowed - margin, margin / 8)
+        # Kinf is convex in u and, by Pinsker's inequality, grows at least quadratically. That bounds its slope λ.
+        least = to_decimal(gap / (1 + (h.highest - h.lowest) ** 2), context)
+        price = _solve_for_price(rewards, states, allowed - margin, margin / 8, least)
         alternative = Kernel(states.tilted(phi.p, h.index(h.highest)), rewards.tilted(phi.q, ONE))
     lam = Fraction(price)
     return KinfWitness(alternative, lam, lam + Fraction(rewards.level), lam * h.highest + Fraction(states.level))
@@ -76,9 +78,9 @@ class Tilt:
         return Distribution({key: int(mass.scaleb(shift)) for key, mass in masses.items()})
 
 
-def _solve_for_price(rewards: Tilt, states: Tilt, allowed: Decimal, accuracy: Decimal) -> Decimal:
+def _solve_for_price(rewards: Tilt, states: Tilt, allowed: Decimal, accuracy: Decimal, low: Decimal) -> Decimal:
     """The λ at which the two mean distances add up to `allowed`, by Newton's method inside a shrinking bracket."""
-    low, high = Decimal(0), 2 / allowed
+    high = 2 / allowed
     variance = rewards.variance + states.variance
     price = min(high, (rewards.mean + states.mean - allowed) / variance) if variance else high
     for _ in range(200 + 4 * getcontext().prec):
@@ -90,5 +92,5 @@ def _solve_for_price(rewards: Tilt, states: Tilt, allowed: Decimal, accuracy: De
         low, high = (price, high) if distance > allowed else (low, price)
         slope = -(rewards.slope + states.slope + distance) / price
         newton = price - (distance - allowed) / slope if slope < 0 else low
-        price = newton if low < newton <= high and newton != price else (low * high).sqrt() if low else high / 4
+        price = newton if low < newton <= high and newton != price else (low * high).sqrt()
     return rewards.price

@@ -45,14 +45,17 @@ def trap_of_some_policy(mdp: MDP) -> Trap | None:
 
 
 def _actions_avoiding(mdp: MDP, y: int, entries: list[list[Pair]]) -> dict[int, set[int]]:
-    """Start from U = S∖{y}, and delete the states with no action supported inside U."""
+    """Start from U = S∖{y}, and delete the states with no action supported inside U.
+
+    Every earlier state is already known to be unavoidable, so deleting one of them settles y too.
+    """
     safe = {x: set(mdp.actions(x)) for x in mdp.states if x != y}
     deleted = [y]
-    while deleted and safe:
+    while deleted and deleted[-1] >= y:
         for x, a in entries[deleted.pop()]:
             if x in safe:
                 safe[x].discard(a)
                 if not safe[x]:
                     del safe[x]
                     deleted.append(x)
-    return safe
+    return {} if deleted else safe

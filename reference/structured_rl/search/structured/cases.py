@@ -131,7 +131,7 @@ class Case:
         if result.step is None:
             return self._inner
         self._multipliers = floats.system.multipliers(_rationals(result.duals))
-        self._step = result.step + 1e-6 * (self._rounding.inner - result.step)
+        self._step = np.maximum(result.step, (1e-12 - 1) * floats.base)
         if (challenger := self._rounding.near(result.step)) is None and not self._face_is_exact:
             self._find_exact_face(floats)
             challenger = self._rounding.near(result.step)

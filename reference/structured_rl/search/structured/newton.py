@@ -74,7 +74,7 @@ class FloatSystem:
         curvature, slope = np.zeros((2, len(self.base)))
         curvature[:size] = 1 / np.maximum(self.base[:size], self.unit)
         slope[:size] = self.base[:size] == 0
-        return self._solve(curvature, slope * min(1, 1e3 * self.unit), self.unit**2, self.room - margin)
+        return self._solve(curvature, slope * min(1, 1e3 * self.unit), None, self.room - margin, self.unit)
 
     def minimise(self, rates: Mapping[Pair, float], start: Array, accuracy: float) -> Iterate:
         """Primal-dual Newton on ψ(y) · price(y) = η p(y), from a start that keeps φ's support."""
@@ -84,12 +84,13 @@ class FloatSystem:
             eta[variables.start : variables.stop] = min(max(rates.get(z, 0.0), least), _RATE_RANGE / self.unit**2)
         p, step, best = self.base[on], start.copy(), Iterate(None, np.zeros(len(self.norms)))
         price = eta[on] * p / (p + step[on])
+        value = max(1.0, float(eta @ self._divergences(step)))
         for _ in range(_MAX_STEPS):
-            psi, value = p + step[on], max(1.0, float(eta @ self._divergences(step)))
+            psi = p + step[on]
             curvature, slope = np.zeros(len(eta)), eta.copy()
             curvature[on] = price / psi
             slope[on] = (eta[on] - price) * step[on] / psi
-            if (result := self._solve(curvature, slope, value, self.room)).step is None:
+            if (result := self._solve(curvature, slope, value, self.room, self.scale(step))).step is None:
                 break
             best, move = result, (result.step - step)[on]
             new_price = (eta[on] * p - price * move) / psi
@@ -98,16 +99,21 @@ class FloatSystem:
             step = result.step.copy()
             step[on] = np.maximum(step[on], psi / 10 - p)
             price = np.maximum(new_price, price / 10)
-            if np.minimum(miss, miss**2 / (eta[on] * p)).sum() <= accuracy * value:
+            before, value = value, max(1.0, float(eta @ self._divergences(step)))
+            if np.minimum(miss, miss**2 / (eta[on] * p)).sum() <= accuracy * value and before < 4 * value:
                 break
         return best
 
+    def scale(self, step: Array) -> float:
+        """The unit of length near a step, which the structure may have made far longer than the gap."""
+        return max(self.unit, float(np.abs(step[: self.system.probabilities]).max(initial=0)) / 10)
+
     def share_needed(self, step: Array, inner: Array) -> float:
         """About how much of an inner point must be mixed into a step to cure its rounding errors."""
-        excess = (self.matrix @ step - self.room)[self._binding] + 1e-13 * self.unit
+        excess = (self.matrix @ step - self.room)[self._binding] + 1e-13 * (unit := self.scale(step))
         spare = (self.room - self.matrix @ inner)[self._binding]
-        curable = (excess > 0) & (spare > 1e-9 * self.unit)
-        return float((excess[curable] / (excess[curable] + spare[curable])).max(initial=1e-15 * self.unit))
+        curable = (excess > 0) & (spare > 1e-9 * unit)
+        return float((excess[curable] / (excess[curable] + spare[curable])).max(initial=1e-15 * unit))
 
     def _divergences(self, step: Array) -> Array:
         """KL by outcome, as p (t − log(1 + t)) with t = d/p, or as d off the support."""
@@ -117,22 +123,20 @@ class FloatSystem:
         terms[self.support] = self.base[self.support] * np.where(np.abs(t) < 1e-5, t * t / 2, t - np.log1p(t))
         return terms
 
-    def _solve(self, curvature: Array, slope: Array, value: float, room: Array) -> Iterate:
-        """Minimise ½ Σ curvature · d² + slope · d, whose size is about `value`. Widen the unit if it is too small."""
-        unit = self.unit
+    def _solve(self, curvature: Array, slope: Array, value: float | None, room: Array, unit: float) -> Iterate:
+        """Minimise ½ Σ curvature · d² + slope · d, of size about `value` or else unit². Widen a unit that is too small."""
         while True:
+            size = value or unit**2
             far = room > _REACH * unit
-            self._hessian.data = curvature * unit**2 / value
+            self._hessian.data = curvature * unit**2 / size
             cones = [clarabel.ZeroConeT(self.equalities), clarabel.NonnegativeConeT(len(room) - self.equalities)]
-            problem = self._hessian, slope * unit / value, self.matrix, np.minimum(room / unit, _REACH), cones
+            problem = self._hessian, slope * unit / size, self.matrix, np.minimum(room / unit, _REACH), cones
             x, duals, found = _quadratic_program(problem, unit)
             if not far.any() or (found and duals[far].max() <= 1e-8 * max(1, np.abs(duals).max())):
                 break
             unit = unit * _REACH if found or unit > 1e-8 else 1e-6
-        if found:
-            self.unit = unit
         duals[self.equalities :] = np.maximum(duals[self.equalities :], 0)
-        duals = np.nan_to_num(duals[self.place[: len(self.norms)]] * (value / unit) / self.norms)
+        duals = np.nan_to_num(duals[self.place[: len(self.norms)]] * (size / unit) / self.norms)
         return Iterate(x * unit if found else None, duals)
 
 

@@ -1,0 +1,186 @@
+from dataclasses import replace
+from fractions import Fraction as F
+
+import mpmath
+import pytest
+from scipy.optimize import linprog
+
+import structured_rl as srl
+from structured_rl.exact.functions import log
+from structured_rl.models.catalogue import CATALOGUE
+from structured_rl.models.classic import bandit
+from structured_rl.search.structured.bound import find_structured_proof
+from structured_rl.search.structured.cases import Case, Region
+from structured_rl.search.structured.membership import membership
+from structured_rl.spec.covering import divergences, information
+from structured_rl.spec.structure import Mean, NextState
+from structured_rl.witness.structured import check_structured
+from tests.benchmarks.structured_campaign import certified_bound
+from tests.literal import bernoulli_kl, encloses, real
+from tests.random_models import structured_model
+
+WIDTH = F(1, 10**6)
+
+
+@pytest.mark.parametrize("first", range(0, 200, 25))
+def test_200_random_models_reach_the_width_and_verify(first):
+    for seed in range(first, first + 25):
+        mdp, structure = structured_model(seed)
+        bound = certified_bound(mdp, structure)
+        assert bound.width <= WIDTH, seed
+        assert bound.lower <= srl.bounds(mdp).K_unstructured.upper
+        assert all(srl.is_confusing(mdp, psi, structure) for _, psi in bound.confusing_models())
+
+
+@pytest.mark.parametrize("name", [name for name in CATALOGUE if srl.load(name)[1]])
+def test_built_in_examples(name):
+    bound = certified_bound(*srl.load(name))
+    assert bound.lower > 0
+    assert bound.width <= WIDTH
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_theorem_2_through_the_convex_programs(seed):
+    """The search starts from Theorem 2 and would stop there, so ask its general solver directly."""
+    mdp, _ = srl.load(f"random:3,3,{seed}")
+    setting = srl.setting(mdp)
+    expected = srl.bounds(mdp).K_unstructured
+    for factor, holds in (1 + WIDTH, True), (1 - WIDTH, False):
+        eta = {(x, a): expected.rates[x][a] * factor for x, a in setting.suboptimal}
+        assert convex_programs_prove(setting, eta) is holds
+
+
+def convex_programs_prove(setting, eta):
+    region = Region(setting, [], set(setting.model.pairs) - set(setting.suboptimal))
+    answers = [Case(region, z).answer(eta, 1e-10, srl.INFINITY) for z in setting.suboptimal]
+    phi = setting.model
+    reached = [information(eta, divergences(phi, phi.changed(a.challengers[0][1].changes))) for a in answers]
+    assert all(answer.bound <= value <= answer.bound * (1 + WIDTH / 10) for answer, value in zip(answers, reached))
+    return all(answer.bound >= 1 for answer in answers)
+
+
+@pytest.mark.parametrize("alpha", ["1", "1/2", "2/3"])
+def test_lipschitz_bandits_match_magureanu_combes_and_proutiere(alpha):
+    means, places = [0.55, 0.8, 0.72, 0.5, 0.45, 0.6], [0, 0.3, 0.45, 0.7, 0.8, 1]
+    others = [k for k in range(6) if k != 1]
+
+    def raised(i, k):
+        return max(means[i], 0.8 - abs(places[i] - places[k]) ** float(F(alpha)))
+
+    rows = [[-float(bernoulli_kl(means[i], raised(i, k))) for i in others] for k in others]
+    expected = linprog([0.8 - means[i] for i in others], rows, [-1] * 5).fun
+    bound = certified_bound(bandit(means), srl.Lipschitz([0], places, 0, 1, alpha_prime=alpha))
+    assert encloses(bound, lambda: mpmath.mpf(expected), 1e-6, slack=1e-9)
+
+
+@pytest.mark.parametrize("means", [[2, 5, 7, 6, 3], [9, 5, 4, 1], [1, 2, 3, 4, 8, 7], [0, 1, 2]])
+def test_unimodal_bandits_match_combes_and_proutiere(means):
+    means = [F(mean, 10) for mean in means]
+    best = max(means)
+    neighbours = [mean for a, mean in enumerate(means) if abs(a - means.index(best)) == 1]
+    bound = certified_bound(bandit(means), srl.Unimodal())
+    assert encloses(bound, lambda: sum(real(best - mean) / bernoulli_kl(mean, best) for mean in neighbours), 1e-6)
+
+
+def test_a_finite_set_is_a_linear_program():
+    """One arm tells the only rival apart for less than the rival's own best arm does."""
+    mdp, rival = bandit(["1/2", "1/10", "9/20"]), bandit(["1/2", "3/5", "1/100"])
+    assert encloses(
+        certified_bound(mdp, srl.FiniteSet([mdp, rival])), lambda: 1 / bernoulli_kl("9/20", "1/100") / 20, 1e-6
+    )
+    assert certified_bound(mdp, srl.FiniteSet([mdp, bandit(["1/2", "3/5", 0])])).upper == 0
+
+
+@pytest.mark.parametrize("gap", [F(1, 10**3), F(1, 10**6), F(1, 10**9)])
+def test_small_gaps_with_a_hidden_equality(gap):
+    """Two inequalities tie arms 1 and 2 together."""
+    difference = {Mean((0, 1)): 1, Mean((0, 2)): -1}
+    structure = srl.LinearConstraints([(difference, "<=", 0), (difference, ">=", 0)])
+    bound = certified_bound(bandit([F(1, 2), F(1, 2) - gap, F(1, 2) - gap]), structure)
+    assert encloses(bound, lambda: real(gap) / bernoulli_kl(F(1, 2) - gap, F(1, 2)), 1e-6)
+
+
+def test_a_tie_is_not_confusing_but_the_least_room_is():
+    mdp = bandit(["1/2", "1/4"])
+    at_most = [srl.LinearConstraints([({Mean((0, 1)): 1}, "<=", F(1, 2) + room)]) for room in (0, F(1, 2**200))]
+    assert certified_bound(mdp, at_most[0]).upper == 0
+    assert encloses(certified_bound(mdp, at_most[1]), lambda: 1 / bernoulli_kl("1/4", "1/2") / 4, 1e-6)
+
+
+def test_a_narrower_width_on_request():
+    bound = srl.bounds(*srl.load("two-cluster:4"), structured_width="1e-9").K_structured
+    assert bound.width <= F(1, 10**9)
+
+
+def test_an_unreachable_width_gives_the_interval_that_is_proved():
+    bound = srl.bounds(*srl.load("lipschitz-bandit"), structured_width="1e-40").K_structured
+    assert F(1, 10**40) < bound.width < WIDTH
+    assert F("4.3190755") < bound.lower < F("4.3190765")
+
+
+def test_a_gap_beyond_floats_keeps_a_true_bound():
+    gap = F(1, 10**400)
+    bound = certified_bound(bandit([F(1, 2), F(1, 2) - gap, F(1, 2) - gap]), srl.Lipschitz([0], [0, 1, 1], 0, 1))
+    assert bound.lower <= F(501, 1000) / gap and bound.upper >= F(499, 1000) / gap
+
+
+def test_against_an_uncertified_loop():
+    pytest.importorskip("cvxpy")
+    from tests.benchmarks.plain_cutting_planes import plain_bound
+
+    model = srl.load("random-lipschitz:5,2,3")
+    assert float(certified_bound(*model)) == pytest.approx(plain_bound(*model), rel=1e-4)
+
+
+class TestMembership:
+    @pytest.mark.parametrize("seed", range(0, 60, 2))
+    def test_both_sides_of_the_optimum(self, seed):
+        mdp, structure = structured_model(seed)
+        bound = srl.bounds(mdp, structure).K_structured
+        assert srl.is_feasible(bound.rates, mdp, structure).arguments is not None
+        if bound.lower:
+            less = {(x, a): bound.rates[x][a] * F(999, 1000) for x, a in mdp.pairs}
+            answer = srl.is_feasible(less, mdp, structure)
+            assert not answer
+            assert srl.is_confusing(mdp, answer.confusing, structure)
+            assert information(less, divergences(mdp, answer.confusing)) < 1
+
+    def test_without_structure_any_precision_is_decided(self):
+        mdp, _ = srl.load("random:3,2,1")
+        rates = srl.bounds(mdp, width="1e-60").K_unstructured.rates
+        assert srl.is_feasible(rates, mdp)
+        assert not srl.is_feasible([[rate * (1 - F(1, 10**50)) for rate in row] for row in rates], mdp)
+
+    def test_the_boundary_is_undecided(self):
+        mdp, structure = bandit(["1/2", "1/4", "1/4"]), srl.Lipschitz([0], [0, 1, 1], 0, 1)
+        rate = (1 / (2 * srl.kl(["1/4", "3/4"], ["1/2", "1/2"]))).refine("1e-50").upper
+        answer = srl.is_feasible([[0, rate, rate]], mdp, structure)
+        assert answer.holds is None
+        with pytest.raises(srl.Undecided, match="undecided at this precision"):
+            bool(answer)
+
+    def test_an_infinite_rate_pins_a_pair_and_a_zero_rate_frees_it(self):
+        mdp, structure = bandit(["1/2", "1/4", "1/4"]), srl.Lipschitz([0], [0, "7/8", 1], 0, 1)
+        assert srl.is_feasible([[0, "inf", 0]], mdp, structure)
+        assert not srl.is_feasible([[0, "inf", 0]], mdp)
+        assert not srl.is_feasible([[0, 0, 0]], mdp, structure)
+
+    def test_a_model_outside_its_structure_is_refused(self):
+        with pytest.raises(srl.NotApplicable, match="outside its structure"):
+            srl.is_feasible([[0, 0, 0]], bandit([1, 0, 1]), srl.Concave())
+
+
+def test_an_estimate_outside_the_structure_with_irrational_zeta():
+    """Section 5's case. Arm 1 must reach 9/10 − ζ, and arm 2 must follow although φ has them apart."""
+    setting = replace(srl.setting(bandit(["9/10", "1/5", "1/10"])), zeta=log(2) / 4)
+    structure = srl.LinearConstraints(
+        [({Mean((0, 1)): 1, Mean((0, 2)): -1}, "=", 0), ({NextState((0, 0), 0): 1}, "=", 1)]
+    )
+    conditions = structure.conditions(setting.model)
+    proof = find_structured_proof(setting, conditions, WIDTH)
+    lower, upper = check_structured(setting, conditions, proof)
+    u = F(0.9 - float(mpmath.log(2)) / 4)
+    expected = min(0.7 / bernoulli_kl("1/5", u), 0.8 / bernoulli_kl("1/10", u))
+    assert float(lower) == pytest.approx(float(expected), rel=1e-6) == float(upper)
+    assert membership(setting, structure, {z: 3 * rate for z, rate in proof.rates.items()}, log(20))
+    assert not membership(setting, structure, {z: 3 * rate for z, rate in proof.rates.items()}, log(21))

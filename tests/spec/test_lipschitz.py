@@ -1,0 +1,87 @@
+from fractions import Fraction as F
+from itertools import combinations
+from random import Random
+
+import mpmath
+import pytest
+
+import structured_rl as srl
+from structured_rl.models.classic import bandit
+from structured_rl.spec.structure import violation
+from tests.literal import encloses
+from tests.random_models import row
+
+
+def test_c():
+    structure = srl.Lipschitz([[1, 1], [4, 5], [2, 2]], [1, "5/4"], 2, 3, alpha=2, alpha_prime="1/2")
+    assert structure.c((0, 0), (1, 1)) == 2 * 25 + F(3, 2)
+    assert structure.c((1, 1), (1, 1)) == 0
+    assert encloses(srl.Lipschitz([[0, 0], [1, 1]], [0], "1/2", 0).c((0, 0), (1, 0)), lambda: mpmath.sqrt(0.5))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_listed_constraints_imply_all_of_l1_and_l2(seed):
+    """Brute force over every two pairs, on both sides of the least constants."""
+    rng = Random(seed)
+    shape, grid = (
+        [4, *(rng.randint(1, 4) for _ in range(3))],
+        range(9) if seed % 2 else [(i, j) for i in range(3) for j in range(3)],
+    )
+    rng.shuffle(shape)
+    rows = [
+        [row(rng, 4, rng.sample(range(4), rng.randint(1, 4))) if seed % 3 else [1, 0, 0, 0] for _ in range(n)]
+        for n in shape
+    ]
+    mdp = srl.MDP(rows, [[F(rng.randint(0, 9), 9) for _ in range(n)] for n in shape])
+    places, exponents = [rng.sample(grid, 4) for _ in "xa"], [rng.choice(["1/2", 1, 2]) for _ in "xa"]
+    least = [F(float(L)) for L in srl.Lipschitz(*places, 1, 1, *exponents).least_constants(mdp)]
+    for factors in ("1.001", "1.001"), ("0.999", 9), (9, "0.999"):
+        structure = srl.Lipschitz(*places, *(F(factor) * L for factor, L in zip(factors, least)), *exponents)
+        fits = all(
+            max(sum(abs(p - q) for p, q in zip(rows[x][a], rows[y][b])), abs(mdp[x, a].r - mdp[y, b].r))
+            <= structure.c((x, a), (y, b))
+            for (x, a), (y, b) in combinations(mdp.pairs, 2)
+        )
+        assert fits == (violation(mdp, structure) is None) == (9 not in factors)
+
+
+def test_the_boundary_is_inside():
+    apart = srl.MDP([[[1, 0]], [[0, 1]]], [[0], [0]])
+    assert [violation(apart, srl.Lipschitz([0, 1], [0], L, 0)) is None for L in (2, "1.999")] == [True, False]
+    assert [violation(bandit([0, 1]), srl.Lipschitz([0], [0, 1], 0, L)) is None for L in (1, "0.999")] == [True, False]
+    assert violation(bandit([0, "1/2"]), srl.Lipschitz([0], [0, 1], 0, "1/2")) is None
+
+
+def test_a_model_outside_is_told_why():
+    mdp, _ = srl.load("two-cluster:2")
+    reason = srl.bounds(mdp, srl.Lipschitz([0, 2], [0, 1], "1/2", 2)).reasons["K_lip"]
+    assert "(L1) the transitions of (state 0, action stay) and (state 1, action stay)" in reason
+    assert reason.endswith("L = 4/5 and L′ = 8/5")
+    assert srl.Lipschitz([0, 0], [0, 1], 1, 1).least_constants(mdp) == (srl.INFINITY, F(8, 5))
+    assert srl.Lipschitz([0], [0, 0, 1], 1, 1).least_constants(bandit([0, 0, "1/3"])) == (0, F(1, 3))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ([0, [1, 2]], [0], 1, 1),
+        ([], [0], 1, 1),
+        ([[]], [0], 1, 1),
+        ([0], [0], "-1/2", 1),
+        ([0], [0], 1, 1, "1/101"),
+        ([0], [0], 1, 1, 1, 101),
+    ],
+)
+def test_bad_structures(arguments):
+    with pytest.raises(srl.InputError):
+        srl.Lipschitz(*arguments)
+
+
+def test_extreme_exponents_are_allowed():
+    assert srl.Lipschitz([0, 2], [0, 1], 1, 1, 100, "1/100").c((0, 0), (1, 1)) == 2**100 + 1
+
+
+@pytest.mark.parametrize(("states", "actions"), [([0, 1], [0, 1]), ([0], [0]), ([0], [0, 1, 2])])
+def test_positions_must_match_the_model(states, actions):
+    with pytest.raises(srl.InputError, match="the structure places"):
+        srl.bounds(bandit([0, 1]), srl.Lipschitz(states, actions, 1, 1)).K_lip  # noqa: B018

@@ -1,0 +1,88 @@
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+
+import structured_rl as srl
+from structured_rl.spec.kernel import Kernel, bernoulli
+from structured_rl.spec.names import Names
+
+MODEL = srl.MDP([[["1/2", "1/2"], {"1": 1}], [[0.25, 0.75]]], [["3/4", {"0": "1/2", "1/2": "1/2"}], [8]])
+
+
+def test_tables():
+    assert (MODEL.shape, MODEL.pairs) == ((2, 1), ((0, 0), (0, 1), (1, 0)))
+    assert MODEL.transitions == (((F(1, 2), F(1, 2)), (0, 1)), ((F(1, 4), F(3, 4)),))
+    assert MODEL.mean_rewards == ((F(3, 4), F(1, 4)), (8,))
+    assert MODEL.rewards[0] == (F(3, 4), {0: F(1, 2), F(1, 2): F(1, 2)})
+    assert dict(MODEL[0, 0].q) == {0: F(1, 4), 1: F(3, 4)}
+    assert srl.MDP([[[1]] * 2], [[0, 1]]).rewards == ((0, 1),)
+
+
+def test_a_model_is_a_value():
+    assert srl.MDP(MODEL.transitions, MODEL.rewards) == eval(repr(MODEL), {"MDP": srl.MDP}) == MODEL
+    assert len({MODEL, srl.MDP(MODEL.transitions, MODEL.rewards, Names(("a", "b")))}) == 1
+    assert repr(srl.load("two-cluster:12")[0]) == "<MDP with 12 states and 24 pairs>"
+    with pytest.raises(AttributeError):
+        MODEL.kernels = ()
+
+
+def test_changing_and_restricting():
+    named = srl.MDP(MODEL.transitions, MODEL.rewards, Names(("a", "b")))
+    changed = named.changed({(1, 0): MODEL[0, 1]})
+    assert (changed.kernels, changed.names) == (((MODEL[0, 0], MODEL[0, 1]), (MODEL[0, 1],)), named.names)
+    assert MODEL.restricted([[1], [0]]).kernels == ((MODEL[0, 1],), (MODEL[1, 0],))
+
+
+def test_norm():
+    phi = srl.MDP([[["1/2", "1/2", 0]], [[1, 0, 0]], [[1, 0, 0]]], [["1/2"], [0], [1]])
+    psi = srl.MDP([[["1/5", "1/5", "3/5"]], [[1, 0, 0]], [[1, 0, 0]]], [["3/4"], ["4/5"], [1]])
+    assert srl.distance(phi, psi) == srl.distance(psi, phi) == F(1, 4) + F(3, 5)
+    for pair in (phi, MODEL), (MODEL, phi):
+        with pytest.raises(srl.InputError, match="differ in their states"):
+            srl.distance(*pair)
+
+
+def test_numpy_counts_do_not_overflow():
+    counts = np.array([10007, 10009, 10037, 10039, 10061])
+    mdp = srl.MDP([[{(x + 1) % 5: 1}] for x in range(5)], [[F(np.int64(1), count)] for count in counts])
+    assert srl.solve(mdp).gain[0] == sum(F(1, int(count)) for count in counts) / 5
+
+
+@pytest.mark.parametrize("reward", [8, "-1/2", "3/2", {"-1/2": "1/2", 1: "1/2"}, {"3/2": "1/2", 0: "1/2"}])
+def test_section_4_needs_rewards_in_the_unit_interval(reward):
+    mdp = srl.MDP([[[1], [1]]], [["1/2", reward]])
+    assert srl.bounds(mdp).K_un is None
+    with pytest.raises(srl.NotApplicable, match=r"\(state 0, action 1\), a reward lies outside"):
+        srl.setting(mdp)
+
+
+def test_value():
+    kernel = Kernel(MODEL[1, 0].p, bernoulli(F(1, 3)))
+    assert kernel.value(srl.solve(srl.load("two-cluster:2")[0]).bias) == F(1, 3) + F(1, 4) * F(4, 9)
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "message"),
+    [
+        ([], [], "at least one state"),
+        ([[[1]]], [[0], [0]], "1 states.* 2"),
+        ([[[1, 0]], [[1, 0]]], [[0]], "2 states.* 1"),
+        ([[]], [[]], "state 0 has no action"),
+        ([[[1]]], [[0, 0]], "state 0 has transitions for 1 actions.* 2"),
+        ([[[1], [1]]], [[0]], "state 0 has transitions for 2 actions.* 1"),
+        ([[[1], ["1/2"]]], [[0, 0]], r"\(state 0, action 1\).*sum to 1/2"),
+        ([[[1, 0]]], [[0]], "2 probabilities for 1 states"),
+        ([[[1]], [[1, 0]]], [[0], [0]], "1 probabilities for 2 states"),
+        ([[[2, -1]], [[1, 0]]], [[0], [0]], "negative"),
+        ([[{1: 1}]], [[0]], "next state 1"),
+        ([[{-1: 1}]], [[0]], "next state -1"),
+        ([[{"1/2": 1}]], [[0]], "next state"),
+        ([[{0: "1/2", "0": "1/2"}]], [[0]], "twice"),
+        ([[[1]]], [["often"]], r"reward of \(state 0, action 0\).*not a number"),
+        ([["1"]], [[0]], "must be a list"),
+    ],
+)
+def test_refusals(transitions, rewards, message):
+    with pytest.raises(srl.InputError, match=message):
+        srl.MDP(transitions, rewards)

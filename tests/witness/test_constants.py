@@ -1,0 +1,153 @@
+"""Each check rejects a proof that is right but for one thing."""
+
+from dataclasses import replace
+from fractions import Fraction as F
+
+import pytest
+
+import structured_rl as srl
+from structured_rl.exact.functions import log
+from structured_rl.models.classic import bandit
+from structured_rl.witness.constants import CONSTANTS, check_constant, check_policy
+from structured_rl.witness.proofs import Challenger, CoveringProof, FalseProof, Multipliers, StructuredProof
+from structured_rl.witness.structured import check_feasible
+
+BEST, ARM, OTHER = (0, 0), (0, 1), (0, 2)
+TINY = F(1, 10**30)
+FOUND = srl.bounds(bandit(["1/2", "1/4", "1/4"]), srl.Lipschitz([0], [0, "7/8", 1], 0, 1))
+PROBLEM = FOUND.problem
+EXACT = CoveringProof({ARM: F(32), OTHER: F(32)}, [F(8), F(8)], {})
+
+
+def rejected(constant, proof, message, problem=PROBLEM):
+    with pytest.raises(FalseProof, match=message):
+        check_constant(problem, constant, proof)
+
+
+def arms(*means):
+    return {(0, a): bandit([mean])[0, 0] for a, mean in enumerate(means) if mean is not None}
+
+
+def test_a_covering_proof_by_hand():
+    assert check_constant(PROBLEM, "K_un", EXACT) == (16, 16)
+    assert check_constant(PROBLEM, "K_un", CoveringProof({ARM: F(40), OTHER: F(32)}, [F(0), F(3)], {})) == (3, 18)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"rates": {ARM: F(32), OTHER: 32 - TINY}}, "miss a constraint"),
+        ({"rates": {**EXACT.rates, BEST: F(1)}}, "no suboptimal pair"),
+        ({"rates": {ARM: F(99), OTHER: -TINY}}, "rate is negative"),
+        ({"prices": [F(8), 8 + TINY]}, r"charge \(state 0, action 2\) more"),
+        ({"prices": [F(8), -TINY]}, "price is negative"),
+        ({"prices": [F(8)] * 3}, "one price for each"),
+        ({"prices": [F(8)]}, "one price for each"),
+    ],
+)
+def test_rates_and_prices(change, message):
+    rejected("K_un", replace(EXACT, **change), message)
+
+
+def test_kinf_witnesses():
+    proof = FOUND.K_unstructured.proof
+    own, other = proof.kinf[ARM, ARM], {(OTHER, OTHER): proof.kinf[OTHER, OTHER]}
+    for witnesses, message in [
+        (other, "has no witness"),
+        (other | {(ARM, ARM): replace(own, alternative=bandit(["0.499"])[0, 0])}, "no challenger"),
+        (other | {(ARM, ARM): replace(own, alternative=bandit([1])[0, 0])}, "no challenger"),
+        (other | {(ARM, ARM): replace(own, alternative=bandit(["0.501"])[0, 0])}, "more than its gap"),
+        (other | {(ARM, ARM): replace(own, nu1=own.nu1 + F(1, 100))}, "miss a constraint"),
+    ]:
+        rejected("K_unstructured", replace(proof, kinf=witnesses), message)
+
+
+@pytest.mark.parametrize(
+    ("challenger", "message"),
+    [
+        (Challenger(ARM, arms(None, "3/5", None)), "outside Φ"),
+        (Challenger(ARM, arms(None, 1, "9/10")), "φ ≪ ψ"),
+        (Challenger(ARM, arms("1/4", "3/5", "3/5")), "KL must be 0"),
+        (Challenger(ARM, arms(None, "1/2", "1/2")), "does not pass"),
+        (Challenger(OTHER, arms(None, "3/5", "1/2")), "its own pair"),
+        (Challenger((0, 3), arms(None, "3/5", "1/2")), "no suboptimal pair"),
+    ],
+)
+def test_confusing_models(challenger, message):
+    rejected("K_structured", replace(FOUND.K_structured.proof, challengers=[challenger], prices=[F(0)]), message)
+
+
+def test_a_structured_proof():
+    proof = FOUND.K_structured.proof
+    assert check_constant(PROBLEM, "K_structured", replace(proof, challengers=[], prices=[]))[0] == 0
+    rejected(
+        "K_structured", replace(proof, prices=[price * F(1001, 1000) for price in proof.prices]), "more than its gap"
+    )
+    rejected("K_structured", replace(proof, arguments={ARM: proof.arguments[ARM]}), "has no argument")
+    rejected(
+        "K_structured", replace(proof, rates={z: r * F(999, 1000) for z, r in proof.rates.items()}), "do not rule out"
+    )
+
+
+def test_the_level():
+    """With ν equal to the rate and no price, each bound is exactly 0."""
+    arguments = dict.fromkeys([ARM, OTHER], Multipliers(F(0), {}, {}, {}))
+    check_feasible(PROBLEM.setting, [], {}, arguments, 0)
+    for level in TINY, log(2):
+        with pytest.raises(FalseProof, match="do not rule out"):
+            check_feasible(PROBLEM.setting, [], {}, arguments, level)
+
+
+def test_a_proof_must_be_of_its_constants_kind():
+    rejected("K_structured", EXACT, "wrong kind")
+    rejected("K_un", StructuredProof({}, {}, [], []), "wrong kind")
+    rejected("K_lip", EXACT, "does not apply", srl.bounds(PROBLEM.mdp).problem)
+
+
+def test_what_applies():
+    def missing(mdp, structure=None):
+        return set(srl.bounds(mdp, structure).reasons)
+
+    mdp, outside = PROBLEM.mdp, {"K_lip", "K_structured", "K_sharp", "K_kl"}
+    assert (
+        missing(mdp, PROBLEM.structure) == missing(mdp, srl.Intersection([srl.Unimodal(), PROBLEM.structure])) == set()
+    )
+    assert missing(mdp) == {"K_lip", "K_structured"}
+    assert missing(mdp, srl.Unimodal()) == {"K_lip"}
+    assert missing(mdp, srl.Concave()) == missing(mdp, srl.Lipschitz([0], [0, 1, 2], 0, 0)) == outside
+    assert missing(*srl.load("river-swim")) == missing(bandit([0, 2])) == set(CONSTANTS)
+    both = srl.Intersection([srl.Concave(), PROBLEM.structure])
+    assert srl.bounds(mdp, both).reasons["K_structured"].endswith("concave at (state 0, action 1)")
+
+
+def test_each_constant_uses_its_own_set():
+    """Arms 1 and 2 are 1/32 apart, so they help each other in every set that knows it."""
+    found = srl.bounds(PROBLEM.mdp, srl.Lipschitz([0], [0, "31/32", 1], 0, 1))
+    assert (found.K_un.upper, found.K_lip.upper) == (16, 1 / (F(1, 4) ** 2 + F(3, 16) ** 2))
+    assert found.K_sharp.upper == 1 / (4 * (F(1, 4) ** 2 + F(7, 32) ** 2))
+    assert float(found.K_kl) == pytest.approx(float(found.K_structured), rel=1e-6)
+    assert float(found.K_unstructured) == pytest.approx(3.822278251406399)
+    assert found.K_kl.confusing_models() == found.K_un.confusing_models() == []
+
+
+def test_the_policy():
+    assert check_policy(PROBLEM.mdp, (0,)).gain == (F(1, 2),)
+    for policy, message in ((1,), "improved"), ((), "each state"), ((0, 0), "each state"), ((3,), "not exist"):
+        with pytest.raises(FalseProof, match=message):
+            check_policy(PROBLEM.mdp, policy)
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "text", "ends"),
+    [
+        (F(169, 4), F(169, 4), "169/4", "exactly 169/4"),
+        (F(10**9, 3), F(10**9, 3), "≈3.33333e+8", "between 333333333.3 and 333333333.4"),
+        (F(1, 3), F(1, 3) + F(1, 10**7), "≈0.333333", "between 0.3333333333 and 0.3333334334"),
+        (F(1, 3), F(1, 3) + F(1, 10**6), "between 0.3333333 and 0.3333344", "between 0.3333333333 and 0.3333343334"),
+        (F(0), F(0), "0", "exactly 0"),
+    ],
+)
+def test_how_a_bound_prints(lower, upper, text, ends):
+    bound = replace(FOUND.K_un, lower=lower, upper=upper)
+    assert (str(bound), repr(bound), bound.ends()) == (text, f"<K_un: {text}>", ends)
+    assert (bound.width * upper, float(bound)) == (upper - lower, float((lower + upper) / 2))
