@@ -60,7 +60,6 @@ def draw(path, by_size, options):
 
 def parser(description):
     arguments = argparse.ArgumentParser(description=description)
-    arguments.add_argument("folder", type=Path)
     arguments.add_argument("--steps", type=int, default=50_000)
     arguments.add_argument("--seeds", type=int, default=10)
     arguments.add_argument("--workers", type=int)
@@ -69,6 +68,7 @@ def parser(description):
 
 def main():
     arguments = parser(__doc__)
+    arguments.add_argument("folder", type=Path)
     arguments.add_argument("--plot", type=Path)
     options = arguments.parse_args()
     with open_executor(options.workers) as executor:

@@ -33,6 +33,8 @@ def draw_regret(path: Path, model: str, simulation: Simulation, known: Constants
                 slope = [float(bound) * math.log(t) for t in times]
                 lines += axes.plot(times, slope, color="0.3", linewidth=1, linestyle=_DASHES[name])
             axes.set(xscale="log", xlabel="T", ylabel="regret", ylim=(0, 1.05 * height))
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+            axes.xaxis.set_minor_formatter("")
             axes.set_title("closer" if height != heights[0] else "", loc="left", fontsize="medium")
         seeds = len(simulation.runs) // len(groups)
         canvas.suptitle(f"{model}: regret" + f", with the mean and range of {seeds} seeds" * (seeds > 1))

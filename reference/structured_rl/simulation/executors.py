@@ -110,9 +110,11 @@ def _follow_parent(listener: connection.Connection) -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise NoWorkers("a Dask cluster needs the extra `dask` of structured-rl") from None
     try:
+        resolve_address(address)  # A Client that is given a malformed address hangs as it closes.
         client = Client(address, timeout=DASK_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as cause:
         raise NoWorkers(f"cannot reach a Dask scheduler at {address}: {cause}") from None

@@ -25,7 +25,7 @@ def make_learner(
 ) -> Printed | Repaired:
     """`del`, `del-un` and `del-lip` are Algorithm 1 as printed, faults included. `del-repaired` is ours.
 
-    `actions` is a count, or one count per state. γ and ζ belong to Algorithm 1, and `del-repaired` has neither.
+    `actions` is a count, or one count per state. γ and ζ belong to Algorithm 1: `del-repaired` does not use γ.
     """
     if name not in NAMES:
         raise InputError(f"the learners are {', '.join(NAMES)}, and {name!r} is none of them")
@@ -34,7 +34,11 @@ def make_learner(
         if not isinstance(structure, Structure):
             raise InvalidStructure("a learner needs a structure that is given by constraints, such as Lipschitz")
         structure.conditions(empirical_model(Counts.start(shape)))  # It refuses a shape that it does not fit.
-    return Repaired(shape, structure) if name == "del-repaired" else Printed(name, shape, structure, gamma, zeta)
+    if name != "del-repaired":
+        return Printed(name, shape, structure, gamma, zeta)
+    if zeta is not None:
+        raise InputError("del-repaired has no ζ")
+    return Repaired(shape, structure)
 
 
 def _shape(states: SupportsIndex, actions: SupportsIndex | Collection[SupportsIndex]) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Several learners on several seeds."""
 
 import os
-import pickle
 import statistics
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -23,6 +22,7 @@ from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.contenders import BadLearner, Contender, Factory, contender
 from structured_rl.simulation.executors import InProcess, as_finished, open_executor
 from structured_rl.simulation.explanations import explain_step
+from structured_rl.simulation.isolation import can_be_sent, run_undisturbed
 from structured_rl.simulation.jobs import NO_GAPS, Job, StepProgress, check_job, fingerprints, run_job
 from structured_rl.simulation.steps import PRINTED
 from structured_rl.simulation.tracing import traced_runs
@@ -89,7 +89,7 @@ def simulate(
     Each finished run is kept in the folder `resume`, and is not run again. `trace` is a file for every step.
     """
     jobs = make_jobs(mdp, structure, learners, steps, seeds, start, gamma)
-    local = 1 if trace or not _can_be_sent(jobs) else len(jobs)
+    local = 1 if trace or not can_be_sent(jobs) else len(jobs)
     with nullcontext(executor) if executor else open_executor(jobs=local) as pool:
         return run_jobs(jobs, pool, Path(resume) if resume else None, Path(trace) if trace else None, progress)
 
@@ -149,7 +149,7 @@ def run_jobs(
             "; ".join([f"{len(done)} of {len(jobs)} runs finished after {time.monotonic() - began:.0f} s", *details])
         )
 
-    work = partial(run_job, observe=StepProgress(report)) if isinstance(executor, InProcess) else run_job
+    work = partial(run_job, observe=StepProgress(report)) if isinstance(executor, InProcess) else run_undisturbed
     finished = traced_runs(left, trace, StepProgress(report)) if trace else as_finished(executor, work, left, report)
     for job, run in finished:
         done[job] = run
@@ -190,12 +190,3 @@ def _contenders(learners: Learners) -> list[Contender]:
     if not labels or len(set(labels)) < len(labels):
         raise BadLearner(f"give at least one learner, each once and under its own name, not {labels}")
     return found
-
-
-def _can_be_sent(jobs: Sequence[Job]) -> bool:
-    """A lambda or a local class cannot reach another process."""
-    try:
-        pickle.dumps(jobs)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return False
-    return True

@@ -1,0 +1,149 @@
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sysconfig
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import structured_rl
+from structured_rl.simulation.steps import printed_step
+from structured_rl.spec.estimates import Counts
+from tests.commands import run, run_json
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in "HOME", "XDG_CONFIG_HOME", "APPDATA":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(HERE.parent / "simulation" / "outsiders.py", tmp_path)
+
+
+def simulate(*arguments, **options):
+    return run("structured-rl", "simulate", *arguments, **options)
+
+
+def test_json_is_the_same_for_any_number_of_workers_and_in_a_file():
+    arguments = (
+        "simulate",
+        "bandit:1/2,1/4",
+        "--steps",
+        60,
+        "--seeds",
+        2,
+        "--learner",
+        "del",
+        "--learner",
+        "outsiders:Dice",
+    )
+    document = run_json("structured-rl", *arguments, "--workers", 1)
+    assert run_json("structured-rl", *arguments, "--workers", 2, "--output", "runs.json") == document
+    assert json.loads(Path("runs.json").read_text(encoding="utf-8")) == document
+    assert [(each["learner"], each["seed"]) for each in document["runs"]] == [
+        (learner, seed) for learner in ("del", "outsiders:Dice") for seed in (0, 1)
+    ]
+    assert all(Fraction(each["regret"]) == Fraction(each["counts"][0][1], 4) for each in document["runs"])
+
+
+def test_tables_plot_and_csv():
+    out = simulate("two-cluster", "--steps", 200, "--seeds", 2, "--plot", "regret.svg", "--output", "runs.csv").stdout
+    assert "del-lip: the paper's Algorithm 1 as printed, faults included" in out
+    assert "η* of K_structured" in out
+    assert "asymptotic slopes" in Path("regret.svg").read_text(encoding="utf-8")
+    rows = list(csv.DictReader(Path("runs.csv").read_text().splitlines()))
+    assert [row["learner"] for row in rows] == ["del-lip"] * 2 + ["del-repaired"] * 2
+    assert all(sum(int(row[key]) for key in row if key.startswith("N_")) == 200 for row in rows)
+    assert f"{(float(rows[0]['regret']) + float(rows[1]['regret'])) / 2:.1f}" in out
+
+
+def test_a_trace_replays_under_the_specification():
+    out = simulate("two-cluster", "--steps", 150, "--trace", "steps.jsonl", "--explain", 100).stdout
+    lines = [json.loads(line) for line in Path("steps.jsonl").read_text().splitlines()]
+    assert [line["learner"] for line in lines if line.get("format") == 1] == ["del-lip", "del-repaired"]
+    assert len(lines) == 302
+    mdp, structure = structured_rl.load("two-cluster")
+    step, counts = printed_step("del-lip", structure), Counts.start(mdp.shape)
+    for line in lines[1:151]:
+        decision = step(counts, line["state"], line["t"])
+        assert (line["phase"], line["action"]) == (decision.phase, decision.action)
+        assert tuple(map(Fraction, line["bias"])) == decision.restriction.bias
+        if line["t"] > 1:
+            assert Fraction(line["gamma_t"]["lower"]) < decision.gamma_t < Fraction(line["gamma_t"]["upper"])
+        counts = counts.after(line["state"], line["action"], Fraction(line["reward"]), line["next_state"])
+    assert f"Step 100 of del-lip, seed 0: {mdp.names.pair((lines[100]['state'], lines[100]['action']))}" in out
+
+
+def test_a_seed_still_gives_the_stored_trace_of_format_1():
+    simulate("two-cluster:2", "--steps", 12, "--learner", "del-lip", "--trace", "steps.jsonl", "--json")
+    assert Path("steps.jsonl").read_text() == (HERE.parent / "simulation" / "trace-1.jsonl").read_text()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="kills a process group")
+@pytest.mark.parametrize(("workers", "how"), [(1, signal.SIGINT), (2, getattr(signal, "SIGKILL", None))])
+def test_a_killed_command_resumes_and_leaves_no_worker(tmp_path, workers, how):
+    arguments = ["bandit", "--learner", "outsiders:Stalling", "--steps", "50", "--seeds", "4", "--output", "runs.json"]
+    Path("stall").touch()
+    Path("runs.json").write_text("precious")
+    script = Path(sysconfig.get_path("scripts"), "structured-rl")
+    with subprocess.Popen(
+        [script, "simulate", *arguments, "--workers", str(workers)],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        try:
+            wait_for(lambda: len(list(tmp_path.glob("home/**/unfinished/*.json"))) == 2)
+        finally:
+            command.send_signal(how)
+        # Workers share the pipe, so it closes only when they too have ended.
+        assert b"Traceback" not in command.communicate(timeout=60)[1]
+    assert Path("runs.json").read_text() == "precious"
+
+    Path("stall").unlink()
+    Path("started").unlink()
+    assert "resuming: 2 of 4" in simulate(*arguments, "--json").stderr
+    assert len(Path("started").read_text().splitlines()) == 2
+    assert not list(tmp_path.glob("home/**/unfinished/*.json"))
+    resumed = Path("runs.json").read_text()
+    simulate(*arguments, "--json")
+    assert Path("runs.json").read_text() == resumed
+
+
+def test_an_edited_learner_is_not_resumed():
+    arguments = "bandit", "--learner", "outsiders:Dice", "--steps", 5, "--seeds", 1, "--resume", "kept", "--json"
+    simulate(*arguments)
+    assert "resuming" in simulate(*arguments).stderr
+    Path("helper.py").write_text("CHANGED = True")
+    assert "resuming" not in simulate(*arguments).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--learner", "del-lip"], "needs a Lipschitz structure"),
+        (["--learner", "outsiders:Dice(favourite=7)", "--workers", 2], "not an action of state 0"),
+        (["--gamma", "none"], "not a number"),
+        (["--steps", 5, "--explain", 6], "no step 6"),
+        (["--output", "runs.txt"], "must end in .json or .csv"),
+        (["--trace", "missing/steps.jsonl"], "folder does not exist"),
+        (["--dask", "not-a-scheme://"], "cannot reach a Dask scheduler"),
+    ],
+)
+def test_bad_input_is_refused(arguments, message):
+    if "--dask" in arguments:
+        pytest.importorskip("distributed")
+    assert message in simulate("bandit", *arguments, status=2).stderr

@@ -1,0 +1,182 @@
+import random
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+import structured_rl
+from structured_rl import MDP, InputError, NotApplicable, simulate
+from structured_rl.formats.runs import read_runs
+from structured_rl.simulation.environments import Environment, uniform_below
+from structured_rl.simulation.executors import InProcess, open_executor
+from structured_rl.simulation.runs import explain
+from tests.simulation.outsiders import Dice
+
+DICE = "tests.simulation.outsiders:Dice"
+MODEL = structured_rl.load("two-cluster")
+
+
+class Digits:
+    def __init__(self, *digits):
+        self.left = list(digits)
+
+    def random(self):
+        return self.left.pop(0) / 2**53
+
+
+def test_sampling_reads_digits_until_the_outcome_is_certain():
+    """The first 53 bits of 1/3 leave both sides of it possible."""
+    third = 2**53 // 3
+    assert [uniform_below(3, Digits(third + shift)) for shift in (-1, 1)] == [0, 1]
+    assert [uniform_below(3, Digits(third, more)) for more in (0, 2**53 - 1)] == [0, 1]
+    assert uniform_below(10**40, Digits(*[2**53 - 1] * 3)) == 10**40 - 1
+
+
+def test_outcomes_have_their_joint_law():
+    mdp = MDP([[["1/3", "2/3"]], [[1, 0]]], [[{0: "1/7", "1/2": "6/7"}], [0]])
+    environment = Environment(mdp, 0)
+    seen = Counter(environment.step(0, 0) for _ in range(21_000))
+    for (reward, q), (y, p) in product([(0, 1), (Fraction(1, 2), 6)], [(0, 1), (1, 2)]):
+        assert abs(seen[reward, y] - 1000 * p * q) < 4 * (1000 * p * q) ** 0.5
+
+
+def test_a_pair_returns_the_same_whatever_else_is_played():
+    alone, mixed = Environment(MODEL[0], 5), Environment(MODEL[0], 5)
+    assert [alone.step(0, 1) for _ in range(50)] == [(mixed.step(1, 0), mixed.step(0, 1))[1] for _ in range(50)]
+
+
+def test_regret_is_the_counts_times_the_gaps():
+    """Staying costs 4/9 in the first cluster and 16/45 in the second."""
+    done = simulate(*MODEL, steps=300, seeds=[7, 2], executor=InProcess())
+    assert [(run.learner, run.seed) for run in done.runs] == list(product(["del-lip", "del-repaired"], [7, 2]))
+    for run in done.runs:
+        stays = [row[0] for row in run.counts]
+        assert run.regret == Fraction(4, 9) * sum(stays[:2]) + Fraction(16, 45) * sum(stays[2:])
+        assert sum(map(sum, run.counts)) == sum(run.phases.values()) == 300
+        assert run.curve[-1] == (300, float(run.regret))
+    assert done.regret("del-lip").mean == (done.runs[0].regret + done.runs[1].regret) / 2
+
+
+def compare_on(executor):
+    return simulate(*MODEL, learners=["del-un", "del-repaired", DICE], steps=200, seeds=2, executor=executor).runs
+
+
+def draw_until(stop):
+    return sum(random.random() for _ in iter(lambda: stop.wait(0.001), True))
+
+
+def test_runs_depend_on_the_seed_alone():
+    state = random.getstate()
+    expected = compare_on(InProcess())
+    assert random.getstate() == state
+    assert len({run.counts for run in expected}) == 6
+    assert compare_on(None) == expected
+    with ThreadPoolExecutor(4) as pool:
+        noise = pool.submit(draw_until, stop := threading.Event())
+        try:
+            assert compare_on(pool) == expected
+        finally:
+            stop.set()
+        assert noise.result() > 0
+
+
+def test_a_dask_cluster_gives_the_same_runs():
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 3, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    expected = compare_on(InProcess())
+    with distributed.LocalCluster(**options) as cluster, open_executor(dask=cluster.scheduler_address) as executor:
+        assert compare_on(executor) == expected
+
+
+def test_factories_take_options_and_labels():
+    learners = {"path": f"{DICE}(favourite=0)", "function": lambda states, actions: Dice(states, actions, 0)}
+    done = simulate(structured_rl.load("bandit:1/4,1/2")[0], learners=learners, steps=8, seeds=1)
+    assert [(run.learner, run.regret, run.phases) for run in done.runs] == [("path", 2, None), ("function", 2, None)]
+
+
+def test_options_reach_our_learners():
+    def counts(learner, **options):
+        mdp = structured_rl.load("bandit:0,1")[0]
+        return simulate(mdp, learners=learner, steps=2000, seeds=1, **options).runs[0].counts[0][0]
+
+    # F_un asks for 2γ_t plays of the arm whose gap is 1, and 1 + log 2000 = 8.6009.
+    assert (counts("del-un"), counts("del-un(gamma=1/2)"), counts("del-un", gamma=2)) == (35, 26, 52)
+
+
+def test_imed_rl_runs_unchanged():
+    pytest.importorskip("statisticalrl_learners.MDPs_discrete.IMED_RL")
+    imed = "statisticalrl_learners.MDPs_discrete.IMED_RL:IMEDRL(max_iter=50)"
+    assert simulate(*MODEL, learners=imed, steps=500, seeds=1).regret(imed).mean < 30  # Random play costs 100.
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"learners": "ucrl"}, "a learner is del, "),
+        ({"learners": "no.such:Thing"}, "cannot import"),
+        ({"learners": "builtins:max"}, "does not make a learner"),
+        ({"learners": f"{DICE}(colour=1)"}, "cannot make"),
+        ({"learners": f"{DICE}(favourite=open('x'))"}, "Python literals"),
+        ({"learners": f"{DICE}(favourite=2)"}, "failed at step 1 of seed 0.*not an action"),
+        ({"learners": ["del-un", "del-un"]}, "each once"),
+        ({"learners": "del-repaired(zeta=0)"}, "has no ζ"),
+        ({"steps": 0}, "positive integer"),
+        ({"seeds": 0}, "at least one seed"),
+        ({"seeds": 10**12}, "at most"),
+        ({"start": 4}, "not a state"),
+    ],
+)
+def test_bad_requests_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        simulate(*MODEL, executor=InProcess(), **options)
+
+
+def test_rewards_outside_the_unit_interval_are_for_outside_learners_only():
+    mdp = MDP([[[1], [1]]], [[5, -1]])
+    assert simulate(mdp, learners=f"{DICE}(favourite=1)", steps=3, seeds=1).runs[0].regret == 18
+    with pytest.raises(NotApplicable, match=r"reward laws on \[0, 1\]"):
+        simulate(mdp)
+
+
+def test_without_a_constant_gain_there_is_no_regret():
+    done = simulate(MDP([[[1, 0]], [[0, 1]]], [[0], [1]]), steps=20, seeds=1, executor=InProcess())
+    assert [run.regret for run in done.runs] == [None, None]
+    with pytest.raises(NotApplicable, match="no gaps"):
+        done.regret("del-un")
+
+
+def test_only_the_same_job_is_resumed(tmp_path):
+    def files_after(model=MODEL, **options):
+        options = {"learners": "del-lip", "steps": 30, "seeds": 1, "executor": InProcess()} | options
+        assert simulate(*model, resume=tmp_path, **options) == simulate(*model, **options)
+        return len(list(tmp_path.iterdir()))
+
+    assert [files_after(), files_after(), files_after(seeds=2), files_after(steps=31)] == [1, 1, 2, 3]
+    assert [files_after(gamma=2), files_after(start=1), files_after(learners="del-un")] == [4, 5, 6]
+    assert files_after((MODEL[0], structured_rl.Lipschitz([0, 0, 1, 1], [0, 1], 2, 2))) == 7
+
+
+def test_results_of_format_1_still_open():
+    (run,) = read_runs(Path(__file__).with_name("runs-1.json"))
+    assert (run.learner, run.regret, run.counts) == ("del-un", Fraction(1, 2), ((5, 1),))
+
+
+@pytest.mark.parametrize(
+    ("model", "learner", "step", "words"),
+    [
+        ("bandit:0,1", "del-un", 1, "Monotonize: each action of O has fewer than log² N(x) + 1 = 1 plays"),
+        ("bandit:0,1", "del-un", 2, "Monotonize"),
+        ("bandit:0,1", "del-un", 2000, "Exploit: at γ_t = 17.202"),
+        ("bandit:0,1", "del-un", 30, "η γ_t, in this state: 0 17.605, 1 ∞"),
+        ("bandit:1/2,2/5", "del", 500, "F is empty"),
+        ("bandit:0,1", "del-repaired", 2, "Estimate: some actions have not been played"),
+        ("bandit:0,1", "del-repaired", 500, "exceeds the level"),
+        ("bandit:0,1", DICE, 1, "gives no reasons"),
+    ],
+)
+def test_a_step_is_explained(model, learner, step, words):
+    assert words in explain(*structured_rl.load(model), learner=learner, step=step)
