@@ -1,5 +1,31 @@
+"""`structured-rl convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from structured_rl.cli.reading import Loader, ModelArgument, reads_models
+from structured_rl.cli.shell import require_writable, warn
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(convert)
+
+
+@reads_models
+def convert(
+    model: ModelArgument,
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="A name that ends in .json, .csv, .tsv, .npz or .drn.")],
+    lossy: Annotated[bool, typer.Option("--lossy", help="Write it even if the format cannot hold everything.")] = False,
+    *,
+    load: Loader,
+) -> None:
+    """Write a model in another format."""
+    from structured_rl.formats.saving import save
+
+    require_writable(output, inputs=[model])
+    mdp, structure = load(model)
+    for loss in save(output, mdp, structure, lossy=lossy):
+        warn(f"{output} loses {loss}")
+    print(f"Wrote {output}: {len(mdp.states):,} states and {len(mdp.pairs):,} pairs.")

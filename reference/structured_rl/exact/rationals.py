@@ -11,7 +11,7 @@ from typing import SupportsFloat, TypeAlias
 from flint import fmpz
 
 from structured_rl.exact.backend import ratio, to_flint
-from structured_rl.exact.errors import InvalidNumber
+from structured_rl.exact.errors import InvalidNumber, PastLimit
 
 Number: TypeAlias = SupportsFloat | str
 
@@ -22,6 +22,10 @@ MAX_EXPONENT = 10_000
 
 _FRACTION = re.compile(r"([-+]?)([0-9]++)\s*+/\s*+([0-9]++)")
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*+)\.?([0-9]*+)(?:[eE]([-+]?[0-9]++))?")
+
+
+class NumberPastLimit(InvalidNumber, PastLimit):
+    """A number has too many digits, or too large an exponent."""
 
 
 def rational(value: object) -> Fraction:
@@ -47,12 +51,12 @@ def is_decimal(value: object) -> bool:
 @lru_cache(maxsize=256)
 def _parse(written: str) -> Fraction:
     if len(written) > MAX_DIGITS:
-        raise _refusal(written, f"has more than {MAX_DIGITS:,} digits")
+        raise _refusal(written, f"has more than {MAX_DIGITS:,} digits", NumberPastLimit)
     if match := _DECIMAL.fullmatch(written.strip()):
         sign, whole, places, power = match.groups("0")
         exponent = _integer(power.removeprefix("+"))
         if abs(exponent) > MAX_EXPONENT:
-            raise _refusal(written, f"has an exponent beyond ±{MAX_EXPONENT:,}")
+            raise _refusal(written, f"has an exponent beyond ±{MAX_EXPONENT:,}", NumberPastLimit)
         numerator = _integer(whole + places) * 10 ** max(exponent - len(places), 0)
         denominator = 10 ** max(len(places) - exponent, 0)
     elif match := _FRACTION.fullmatch(written.strip()):
@@ -71,8 +75,8 @@ def _integer(digits: str) -> int:
     return int(digits) if len(digits) < 600 else int(fmpz(digits))
 
 
-def _refusal(written: str, cause: str) -> InvalidNumber:
-    return InvalidNumber(f"{reprlib.repr(written)} {cause}")
+def _refusal(written: str, cause: str, kind: type[InvalidNumber] = InvalidNumber) -> InvalidNumber:
+    return kind(f"{reprlib.repr(written)} {cause}")
 
 
 def exact_text(value: Fraction | int) -> str:
@@ -97,6 +101,6 @@ def to_decimal(value: Fraction, context: Context) -> Decimal:
 
 def short_text(value: Fraction, digits: int = 6) -> str:
     """A short fraction as it is, and a long one as a decimal marked as rounded."""
-    if abs(value.numerator) < 10**7 and value.denominator < 10**5:
+    if abs(value.numerator) < 10 ** (digits + 1) and value.denominator < 10**5:
         return str(value)
     return f"≈{to_decimal(value, Context(prec=digits)):g}"

@@ -18,12 +18,12 @@ from itertools import compress
 
 from structured_rl.exact.backend import ratio
 from structured_rl.exact.distributions import Distribution, Outcome
-from structured_rl.exact.errors import InvalidDistribution
+from structured_rl.exact.errors import InvalidDistribution, PastLimit
 from structured_rl.exact.rationals import ZERO, is_decimal, rational, short_text, to_decimal
 
-ROUNDING = Fraction(1, 10**12)
-NEARBY = Fraction(1, 10**15)
-SIMPLE_DENOMINATOR = 10**6
+ROUNDING = Fraction(1, 10**9)
+"""Storm prints 10 digits of a double, and spreadsheets as few as 9."""
+DOUBLE_ERROR = Fraction(1, 10**15)
 MAX_DENOMINATOR_DIGITS = 100_000
 MAX_ROW_DIGITS = 100_000_000
 
@@ -66,11 +66,11 @@ def row_weights(row: Sequence[object], repairs: Repairs, name: str) -> list[int]
         return written
     has_decimals = any(map(is_decimal, row))
     # In doubles, 1 - 0.9 - 0.1 is just below 0.
-    if least < 0 and not (has_decimals and ratio(-least, one) <= NEARBY):
+    if least < 0 and not (has_decimals and ratio(-least, one) <= DOUBLE_ERROR):
         raise InvalidDistribution(f"the probability {short_text(ratio(least, one))} is negative")
     weights = [max(weight, 0) for weight in written]
-    if has_decimals and ratio(abs(total - one), one) <= ROUNDING:
-        simple = _simple_fractions(ratio(weight, one) for weight in weights)
+    if has_decimals and (miss := ratio(abs(total - one), one)) <= ROUNDING:
+        simple = _simple_fractions((ratio(weight, one) for weight in weights), miss)
         weights = simple or weights
         repair = "missed 1 by rounding and " + ("became simple fractions" if simple else "got divided by the sum")
     elif total > 0 and repairs.normalize:
@@ -96,16 +96,18 @@ def _over_one_denominator(row: Iterable[object]) -> tuple[list[int], int]:
     most_bits, common = digits * 10 // 3, 1
     for denominator in map(int, denominators):
         if denominator.bit_length() > most_bits or (common := math.lcm(common, denominator)).bit_length() > most_bits:
-            raise InvalidDistribution(f"the common denominator of the probabilities has more than {digits:,} digits")
+            raise PastLimit(f"the common denominator of the probabilities has more than {digits:,} digits")
     factors = {denominator: common // int(denominator) for denominator in denominators}
     return [int(numerator) * factors[denominator] if numerator else 0 for numerator, denominator in parts], common
 
 
-def _simple_fractions(row: Iterable[Fraction]) -> list[int] | None:
+def _simple_fractions(row: Iterable[Fraction], miss: Fraction) -> list[int] | None:
+    """A row that misses by more than doubles do was printed short, so it pins down only simpler fractions."""
+    nearby, denominator = (DOUBLE_ERROR, 10**6) if miss <= 1000 * DOUBLE_ERROR else (ROUNDING, 1000)
     simple = []
     for entry in row:
-        nearest = entry.limit_denominator(SIMPLE_DENOMINATOR) if entry else ZERO
-        if entry and (nearest == 0 or abs(nearest - entry) > NEARBY):
+        nearest = entry.limit_denominator(denominator) if entry else ZERO
+        if entry and (nearest == 0 or abs(nearest - entry) > nearby):
             return None
         simple.append(nearest)
     weights, one = _over_one_denominator(simple)

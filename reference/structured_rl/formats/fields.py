@@ -10,7 +10,7 @@ from typing import TypeVar
 from structured_rl.exact.errors import InputError
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.spec.model import MDP, Table
-from structured_rl.spec.tables import listed
+from structured_rl.spec.tables import nested
 
 Entry = TypeVar("Entry")
 
@@ -55,12 +55,12 @@ def unknown(word: object, known: Iterable[str]) -> str:
 
 
 def by_pair(value: object, mdp: MDP, what: str, read: Callable[[object], Entry]) -> Table[Entry]:
-    rows = [listed(row, f"each state of {what}") for row in listed(value, what)]
+    rows = nested(value, what)
     if tuple(map(len, rows)) != mdp.shape:
-        raise InputError(f"{what} must have one entry for each state and action of the model")
+        raise InputError(f"the {what} must have one entry for each state and action of the model")
 
     def entry(z: tuple[int, int]) -> Entry:
-        with inside(f"{what} of {mdp.names.pair(z)}"):
+        with inside(f"the {what} of {mdp.names.pair(z)}"):
             return read(rows[z[0]][z[1]])
 
     return mdp.table(entry)

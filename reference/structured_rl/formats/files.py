@@ -12,7 +12,7 @@ from decimal import Decimal
 from itertools import accumulate
 from pathlib import Path
 
-from structured_rl.exact.errors import InputError, InvalidNumber
+from structured_rl.exact.errors import InputError, PastLimit
 from structured_rl.exact.rationals import rational
 
 MAX_BYTES = 100_000_000
@@ -24,7 +24,11 @@ _KEY_OR_BRACE = re.compile(rf"({_STRING})(\s*+:)?|[{{}}]", re.DOTALL)
 
 
 class UnreadableFile(InputError):
-    """A file is missing, too large or not in its format."""
+    """A file is missing or not in its format."""
+
+
+class FilePastLimit(UnreadableFile, PastLimit):
+    """A file is too large, nests too deep or holds too long a number."""
 
 
 class UnwritableFile(InputError):
@@ -66,15 +70,15 @@ def parse_json(data: bytes | str, source: str) -> object:
         raise UnreadableFile(f"{source} is empty")
     depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_A_BRACKET.sub("", text))
     if any(depth > MAX_NESTING for depth in depths):
-        raise UnreadableFile(f"{source} nests more than {MAX_NESTING} deep")
+        raise FilePastLimit(f"{source} nests more than {MAX_NESTING} deep")
     try:
         return json.loads(text, parse_float=_decimal, parse_int=_integer, object_pairs_hook=_object)
     except json.JSONDecodeError as cause:
         where = f"{source}, line {cause.lineno}, column {cause.colno}"
         found = repr(text[cause.pos : cause.pos + 12]) if cause.pos < len(text) else "the end"
         raise UnreadableFile(f"{where}: this is not JSON: {cause.msg.removesuffix(' at')} at {found}") from None
-    except InvalidNumber as cause:
-        raise UnreadableFile(f"{source}: {cause}") from None
+    except PastLimit as cause:
+        raise FilePastLimit(f"{source}: {cause}") from None
     except KeyError:
         key, line = next((key, line) for key, line, repeated in json_keys(text) if repeated)
         raise UnreadableFile(f"{source}, line {line}: the key {reprlib.repr(key)} appears twice") from None
@@ -114,7 +118,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def _check_size(data: bytes | str, source: str) -> None:
     if len(data) > MAX_BYTES:
-        raise UnreadableFile(f"{source} is larger than {MAX_BYTES // 10**6} MB")
+        raise FilePastLimit(f"{source} is larger than {MAX_BYTES // 10**6} MB")
 
 
 def _decimal(written: str) -> Decimal:

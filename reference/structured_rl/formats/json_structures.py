@@ -103,7 +103,7 @@ def _read_known_support(given: Fields, mdp: MDP, _: Options) -> Structure:
 
     if "successors" not in given:
         return KnownSupport.of(mdp)
-    return KnownSupport(by_pair(given["successors"], mdp, "the successors", successors))
+    return KnownSupport(by_pair(given["successors"], mdp, "successors", successors))
 
 
 def _write_known_support(structure: KnownSupport, mdp: MDP) -> Fields:
@@ -114,7 +114,7 @@ def _write_known_support(structure: KnownSupport, mdp: MDP) -> Fields:
 
 def _read_linear(given: Fields, mdp: MDP, _: Options) -> Structure:
     part = cast(Part, _one_of(given.get("applies_to", "both"), get_args(Part), "applies_to"))
-    return LinearInFeatures(by_pair(given["features"], mdp, "the features", numbers), part)
+    return LinearInFeatures(by_pair(given["features"], mdp, "features", numbers), part)
 
 
 def _write_linear(structure: LinearInFeatures, _: MDP) -> Fields:

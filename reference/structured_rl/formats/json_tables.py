@@ -13,14 +13,14 @@ from structured_rl.formats.rewards import ByNextState, Reward, awaits_law, by_ne
 from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
 from structured_rl.spec.model import MDP
 from structured_rl.spec.names import Names
-from structured_rl.spec.tables import index, kernels_from, listed, reward_law
+from structured_rl.spec.tables import index, kernels_from, nested, reward_law
 
 
 def read_tables(transitions: object, rewards: object, names: Names, options: Options) -> MDP:
     if names.states:
         numbered = {name: x for x, name in enumerate(names.states) if not _is_number(name)}
-        transitions = [[_numbered(row, numbered) for row in state] for state in _states(transitions, "transitions")]
-    entries = _states(rewards, "rewards")
+        transitions = [[_numbered(row, numbered) for row in state] for state in nested(transitions, "transitions")]
+    entries = nested(rewards, "rewards")
     # These forms may need the transitions, so they are read after the rest.
     late = {(x, a): entry for x, state in enumerate(entries) for a, entry in enumerate(state) if _is_lawless(entry)}
     plain = [[0 if (x, a) in late else entry for a, entry in enumerate(state)] for x, state in enumerate(entries)]
@@ -58,10 +58,6 @@ def reward_document(reward: Reward) -> object:
 
 def _sparse_document(law: Distribution[Outcome]) -> dict[str, object]:
     return {exact_text(outcome): written(law[outcome]) for outcome in sorted(law)}
-
-
-def _states(table: object, what: str) -> list[list[object]]:
-    return [listed(state, f"the {what} of state {x}") for x, state in enumerate(listed(table, f"the {what}"))]
 
 
 def _is_number(text: str) -> bool:

@@ -1,17 +1,100 @@
-"""One entry point for every source of models."""
+"""One entry point for every source of models. Each reader is imported when its format is met."""
 
+import difflib
 import os
+from collections.abc import Collection
 from pathlib import Path
 
-from structured_rl.formats.files import read_text
+from structured_rl.exact.rationals import Number
+from structured_rl.formats.fields import inside
+from structured_rl.formats.files import UnreadableFile, read_bytes, read_text
 from structured_rl.formats.json_models import from_text
-from structured_rl.models.catalogue import built_in, is_built_in
+from structured_rl.formats.options import Law, Layout, Options, Termination
+from structured_rl.formats.rewards import with_law
+from structured_rl.models.catalogue import CATALOGUE, built_in, is_built_in
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
 
+TABLES = (".csv", ".tsv", ".txt")
+SUFFIXES = (".json", *TABLES, ".npz", ".drn", ".prism", ".nm", ".pm")
+PACKAGES = ("gym", "gymnasium", "statisticalrl")
 
-def load(source: str | os.PathLike[str]) -> tuple[MDP, Structure | None]:
-    """The model and structure in a file, or those of a built-in name."""
-    if isinstance(source, str) and is_built_in(source) and not os.path.isfile(source):
-        return built_in(source)
-    return from_text(read_text(Path(source)), str(source))
+
+def load(
+    source: object,
+    *,
+    rewards: Law | None = None,
+    layout: Layout | None = None,
+    normalize: bool = False,
+    termination: Termination | None = None,
+    start: int | Collection[Number] | None = None,
+    reward_model: str | None = None,
+    constants: str | None = None,
+) -> tuple[MDP, Structure | None]:
+    """The model and structure of a file, a built-in name, a pair of arrays (P, R), an environment or its table P.
+
+    rewards: the law of rewards that the source gives only as means.
+    layout: whether arrays are (S, A, S) or (A, S, S), where their shape does not say.
+    normalize: divide each row of probabilities by its sum, however far that is from 1.
+    termination: what follows the end of an episode. A restart goes to `start`, or else to the environment's own.
+    reward_model: which rewards of a PRISM or DRN file to use, if it has several.
+    constants: the values that a PRISM program leaves open, as in "N=3,p=1/3".
+    """
+    options = Options(rewards, layout, normalize, termination, start, reward_model, constants)
+    try:
+        return _read(source, options)
+    except MemoryError:
+        raise UnreadableFile("there is not enough memory to read the model") from None
+
+
+def _read(source: object, options: Options) -> tuple[MDP, Structure | None]:
+    structure = None
+    named = isinstance(source, str) and not os.path.isfile(source)
+    package, colon, name = str(source).partition(":") if named else ("", "", "")
+    if named and is_built_in(str(source)):
+        mdp, structure = built_in(str(source))
+    elif colon and package in PACKAGES:
+        from structured_rl.formats.environments import from_environment, make
+
+        with inside(str(source)):
+            mdp = from_environment(make(package, name), options)
+    elif isinstance(source, str | os.PathLike):
+        if _suffix(path := Path(source)) == ".json":
+            return from_text(read_text(path), str(path), options)
+        mdp = _read_file(path, options)
+    elif isinstance(source, tuple | list) and len(source) == 2:
+        from structured_rl.formats.arrays import from_arrays
+
+        mdp = from_arrays(source[0], source[1], options)
+    else:
+        from structured_rl.formats.environments import from_environment
+
+        mdp = from_environment(source, options)
+    return with_law(mdp, options.rewards), structure
+
+
+def _suffix(path: Path) -> str:
+    """A file with no suffix, such as a pipe, is JSON."""
+    if (suffix := path.suffix.lower()) in SUFFIXES:
+        return suffix
+    if not os.path.exists(path):
+        close = difflib.get_close_matches(str(path).partition(":")[0].lower(), CATALOGUE, n=1)
+        hint = f"did you mean {close[0]}?" if close else "`structured-rl models` lists the names"
+        raise UnreadableFile(f"{path} is neither a file nor a built-in model; {hint}")
+    if suffix:
+        raise UnreadableFile(f"cannot read {path}: its name must end in {', '.join(SUFFIXES)}")
+    return ".json"
+
+
+def _read_file(path: Path, options: Options) -> MDP:
+    if _suffix(path) in TABLES:
+        from structured_rl.formats.csv_models import from_csv
+
+        return from_csv(read_text(path), str(path), options)
+    if _suffix(path) == ".npz":
+        from structured_rl.formats.npz import from_npz
+
+        return from_npz(read_bytes(path), str(path), options)
+    from structured_rl.formats.storm import read_storm
+
+    return read_storm(path, options)

@@ -1,9 +1,11 @@
 """What a source leaves open, and the user says."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from structured_rl.exact.errors import InputError
+from structured_rl.exact.rationals import Number
 
 Law = Literal["bernoulli", "deterministic"]
 Layout = Literal["SAS", "ASS"]
@@ -18,6 +20,7 @@ class Options:
     layout: Layout | None = None
     normalize: bool = False
     termination: Termination | None = None
+    start: int | Collection[Number] | None = None
     reward_model: str | None = None
     constants: str | None = None
 

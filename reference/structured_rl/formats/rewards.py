@@ -26,6 +26,11 @@ class ByNextState(MeanOnly):
     laws: tuple[tuple[int, Distribution[Fraction]], ...]
 
 
+@dataclass(frozen=True)
+class Continuous(MeanOnly):
+    """A law that is not finitely supported. No file that we write holds it."""
+
+
 def by_next_state(p: Distribution[int], laws: Mapping[int, Distribution[Fraction]]) -> Reward:
     if len(distinct := {laws[y] for y in p}) == 1:
         return distinct.pop()

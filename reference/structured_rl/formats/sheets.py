@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from structured_rl.exact.errors import InvalidNumber
 from structured_rl.exact.rationals import is_decimal, plain_text, rational
-from structured_rl.formats.files import UnreadableFile, read_text, replacing
+from structured_rl.formats.files import FilePastLimit, UnreadableFile, read_text, replacing
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
 """Each column's name, and its other headings. Letter case, spaces and punctuation do not count."""
@@ -107,7 +107,7 @@ def parse_sheet(text: str, source: str, required: Headings, optional: Headings |
                     append(cells[place].strip())
             line = above + reader.line_num + 1
             if reader.line_num > MAX_ROWS:
-                raise csv.Error(f"a table is limited to {MAX_ROWS:,} rows")
+                raise FilePastLimit(f"{source}: a table is limited to {MAX_ROWS:,} rows")
     except csv.Error as cause:
         raise UnreadableFile(f"{source}, line {line}: {cause}") from None
     if not lines:

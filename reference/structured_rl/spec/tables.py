@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from structured_rl.exact.distributions import Distribution, Outcome
-from structured_rl.exact.errors import InputError
+from structured_rl.exact.errors import InputError, PastLimit
 from structured_rl.exact.rationals import Number, rational, short_text
 from structured_rl.exact.rows import Repairs, distribution
 from structured_rl.spec.errors import InvalidModel
@@ -27,7 +27,7 @@ OUTSIDE = "a reward lies outside [0, 1]"
 def kernels_from(
     transitions: object, rewards: object, names: Names, normalize: bool = False
 ) -> tuple[tuple[Kernel, ...], ...]:
-    rows, laws = _by_pair(transitions, "transitions"), _by_pair(rewards, "rewards")
+    rows, laws = nested(transitions, "transitions"), nested(rewards, "rewards")
     _check_shape([len(row) for row in rows], [len(row) for row in laws], names)
     repairs = Repairs(normalize)
 
@@ -83,10 +83,11 @@ def listed(value: object, what: str) -> list[object]:
 
 def check_size(states: int, pairs: int) -> None:
     if states > MAX_STATES or pairs > MAX_PAIRS:
-        raise InvalidModel(f"a model is limited to {MAX_STATES:,} states and {MAX_PAIRS:,} pairs")
+        raise PastLimit(f"a model is limited to {MAX_STATES:,} states and {MAX_PAIRS:,} pairs")
 
 
-def _by_pair(table: object, what: str) -> list[list[object]]:
+def nested(table: object, what: str) -> list[list[object]]:
+    """By state and action."""
     return [listed(row, f"the {what} of state {x}") for x, row in enumerate(listed(table, f"the {what}"))]
 
 
@@ -95,7 +96,7 @@ def _check_shape(actions: list[int], rewards: list[int], names: Names) -> None:
         raise InvalidModel("a model needs at least one state")
     check_size(len(actions), sum(actions))
     if len(actions) != len(rewards):
-        hint = "; `from_arrays` reads arrays laid out as (A, S, S)" * (set(actions) == {len(rewards)})
+        hint = "; load((P, R)) reads arrays laid out as (A, S, S)" * (set(actions) == {len(rewards)})
         raise InvalidModel(f"the transitions have {len(actions)} states, but the rewards have {len(rewards)}{hint}")
     check_names(actions, names)
     for x, (count, other) in enumerate(zip(actions, rewards)):

@@ -1,0 +1,123 @@
+"""Arrays in memory and in .npz archives."""
+
+import io
+import zipfile
+from fractions import Fraction as F
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sympy
+from scipy import sparse
+
+import structured_rl as srl
+from structured_rl.formats import npz
+
+P = np.array([[[0.5, 0.5, 0], [0, 0.1, 0.9]], [[1, 0, 0], [0.25, 0.25, 0.5]], [[0, 1, 0], [0.2, 0, 0.8]]])
+R = np.array([[0.1, 0.2], [0, 1], [0.5, 0.75]])
+EXPECTED = srl.MDP(P.astype(str).tolist(), R.astype(str).tolist())
+ASS = P.transpose(1, 0, 2)
+
+
+def exact(matrix):
+    return sympy.Matrix(matrix.shape[0], matrix.shape[1], [sympy.Rational(str(value)) for value in matrix.flat])
+
+
+@pytest.mark.parametrize(
+    ("arrays", "layout"),
+    [
+        ((P, R), None),
+        ((ASS, R), None),
+        ((ASS, R.T), None),
+        ((P.astype(np.float32), R.astype(np.float32)), None),
+        ((ASS.tolist(), R.tolist()), None),
+        ((P, np.repeat(R[:, :, None], 3, axis=2)), None),
+        (([sparse.csr_matrix(p) for p in ASS], sparse.csr_array(R)), None),
+        ((sparse.coo_array(P), R), None),
+        (([exact(p) for p in ASS], exact(R)), None),
+        ((sparse.csr_array(P.reshape(6, 3)), R), "SAS"),
+        ((ASS.reshape(6, 3), R), "ASS"),
+    ],
+)
+def test_the_same_model(arrays, layout):
+    assert srl.load(arrays, layout=layout, rewards="bernoulli")[0] == EXPECTED
+
+
+def test_the_constructor_takes_arrays_in_the_files_layout():
+    assert srl.MDP(P, R) == srl.MDP([exact(p) for p in P], exact(R)) == EXPECTED
+    with pytest.raises(srl.InputError, match=r"load\(\(P, R\)\)"):
+        srl.MDP(ASS, R)
+
+
+def test_rewards_by_state_and_by_transition():
+    assert srl.load((ASS, [1, 2, 3]))[0].mean_rewards == ((1, 1), (2, 2), (3, 3))
+    by_transition = np.broadcast_to([0, 10, 20], ASS.shape)
+    assert srl.load((ASS, by_transition))[0].mean_rewards == ((5, 19), (0, F(25, 2)), (10, 16))
+
+
+def test_an_ambiguous_layout_is_asked_for():
+    arrays = [[[1, 0], [0, 1]], [[1, 0], [1, 0]]], [0, 1]
+    with pytest.raises(srl.InputError, match="ambiguous: say --layout"):
+        srl.load(arrays)
+    assert srl.load(arrays, layout="SAS")[0][0, 1].p == {1: 1}
+    assert srl.load(arrays, layout="ASS")[0][0, 1].p == {0: 1}
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_pymdptoolbox_forest(is_sparse):
+    example = pytest.importorskip("mdptoolbox.example")
+    # Always waiting, the forest is oldest for (9/10)² of the time, and then pays 4.
+    assert srl.solve(srl.load(example.forest(is_sparse=is_sparse))[0]).gain[0] == 4 * F(9, 10) ** 2
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"P": P}, "no rewards"),
+        ({"P": P, "T": P, "R": R}, "both P and T"),
+        ({"P": P.transpose(0, 2, 1), "R": R}, r"shape \(3, 3, 2\)"),
+        ({"P": P, "R": R[:2]}, r"rewards have the shape \(2, 2\)"),
+        ({"P": P, "R": R * np.nan}, r"reward of \(state 0, action 0\): 'nan'"),
+        ({"P": P * 1j, "R": R}, "real numbers"),
+        ({"P": P, "R": R, "format": 2}, "later release"),
+        ({"P": P, "R": R, "action_counts": [1, 2, 2]}, "numbers of actions"),
+        ({"P": np.zeros((10**12, 0, 10**3)), "R": R}, "shape"),
+    ],
+)
+def test_a_bad_archive_gets_its_cause(arrays, message, tmp_path):
+    np.savez(tmp_path / "m.npz", **arrays)
+    with pytest.raises(srl.InputError, match=f"m.npz: .*{message}"):
+        srl.load(tmp_path / "m.npz")
+
+
+def test_nothing_is_unpickled(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    np.savez(tmp_path / "m.npz", P=np.array([Trap()]), R=R)
+    with pytest.raises(srl.InputError, match="pickled"):
+        srl.load(tmp_path / "m.npz")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_damaged_and_oversized_archives(monkeypatch):
+    np.savez_compressed(sound := io.BytesIO(), P=P, R=R)
+    np.lib.format.write_array_header_1_0(
+        header := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": (10**15,)}
+    )
+    with zipfile.ZipFile(boastful := io.BytesIO(), "w") as archive:
+        archive.writestr("P.npy", header.getvalue())
+        archive.writestr("R.npy", header.getvalue())
+    for data in b"", sound.getvalue()[:200], boastful.getvalue():
+        with pytest.raises(srl.InputError, match="not a sound"):
+            npz.from_npz(data, "m.npz")
+    monkeypatch.setattr(npz, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(srl.InputError, match="unpacks to more"):
+        npz.from_npz(sound.getvalue(), "m.npz")
+
+
+def test_the_stored_sample_of_version_1_opens_whole():
+    mdp, _ = srl.load(Path(__file__).parent / "stored" / "version-1.npz")
+    assert mdp == srl.MDP([[["1/3", "2/3"], [0, 1]], [[1, 0]]], [["1/4", {"1/2": 1}], [1]])
+    assert (mdp.names.states, mdp.names.actions) == (("a", "é"), (("x", "y"), ("z",)))

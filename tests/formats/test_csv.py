@@ -1,0 +1,124 @@
+"""Tables as people save them."""
+
+import csv
+import unicodedata
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+
+import structured_rl as srl
+from structured_rl.formats.csv_models import from_csv
+from structured_rl.formats.sheets import parse_sheet, read_sheet, write_sheet
+
+CLEAN = (Path(__file__).parents[2] / "examples" / "models" / "machine.csv").read_text()
+HEADER, BODY = CLEAN.split("\n", 1)
+MACHINE = srl.MDP(
+    [[["4/5", "1/5"], ["19/20", "1/20"]], [["1/10", "9/10"], ["7/10", "3/10"]]], [["9/10", "1/2"], ["2/5", "1/10"]]
+)
+
+
+def each_line(change):
+    return "".join(change(line) + "\n" for line in CLEAN.splitlines())
+
+
+def numbered(*labels):
+    text = BODY
+    for old, new in zip(["good", "worn", "run", "service"], labels):
+        text = text.replace(old, new)
+    return "idstatefrom,idaction,idstateto,probability,reward\n" + "".join(reversed(text.splitlines(keepends=True)))
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "semicolons and decimal commas": "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes": each_line(lambda line: ", ".join(f'"{cell}"' for cell in line.split(","))),
+    "header as words": "State,ACTION,Next state,Probability,Reward\n" + BODY,
+    "header as symbols": "s,a,s′,p,r\n" + BODY,
+    "reversed columns": each_line(lambda line: ",".join(line.split(",")[::-1])),
+    "extra columns": each_line(lambda line: f"note,{line},"),
+    "empty rows": CLEAN.replace("\n", "\n\n,,,,\n  \n"),
+    "title": 'A "machine, by state\n\n' + CLEAN,
+    "percentages": CLEAN.replace("0.8", "80%").replace("0.05", "5.0 %").replace("0.5", "50%"),
+    "fractions and exponents": CLEAN.replace("0.8", "4/5").replace("0.05", "5E-02"),
+    "accents": CLEAN.replace("worn", "usé").replace("usé", unicodedata.normalize("NFD", "usé"), 1),
+    "from 0": numbered("0", "1", "0", "1"),
+    "from 1": numbered("1", "2", "1", "2"),
+    "numbers in their order": numbered("9", "10", "2", "11"),
+    "indices as floats": numbered("0.0", "1.000e+00", "0", "1").replace("1.000e+00", "1", 1),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_the_same_model(name, tmp_path):
+    data = VARIANTS[name]
+    (tmp_path / "M.CSV").write_bytes(data if isinstance(data, bytes) else data.encode())
+    assert srl.load(tmp_path / "M.CSV", rewards="bernoulli") == (MACHINE, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "\ngood,run,worn,0.2,0.9", "line 11: the transition .* duplicate of line 3"),
+        (CLEAN.replace("good,run,worn", "good,run,wron"), "line 3: state 'wron' has no action"),
+        (HEADER + "\n0,0,99999999999,1,0", "line 2: state '99999999999' has no action"),
+        (CLEAN.replace("0.95", "0.94"), r"line 4: .*\(state good, action service\).* 0.99, not 1; --normalize"),
+        (CLEAN.replace("0.95", "n/a"), "line 4: the probability 'n/a' is not a number"),
+        (CLEAN.replace("0.95", "1e-999999999"), "line 4: .*exponent"),
+        (CLEAN.replace("0.95", ""), "line 4: the probability is empty"),
+        (CLEAN.replace("0.95", "0,95"), "line 4: 6 cells under 5 headings"),
+        (CLEAN.replace("0.95", '"0.95'), "line 4: unexpected end"),
+        (CLEAN + "Total,,,4,3.8", "line 10: the next_state is empty in the row of 'Total'"),
+        (CLEAN.replace("probability", "probabilty"), "line 1: the header has no column named probability"),
+        (each_line(lambda line: line + ",P"), "line 1: the columns 'probability' and 'P' both give"),
+        (HEADER + '\n0,0,0,1,"1,250"', "line 2: the reward 1,250 may be a decimal or thousands"),
+        (HEADER.replace(",", ";") + "\n0;0;0;1,0;1.250", "line 2: the reward 1.250 may be"),
+        (HEADER + ",reward_law\n0,0,0,1,0.5,bernouli", "line 2: .*did you mean 'bernoulli'"),
+        (HEADER, "no rows"),
+        (BODY, "no header"),
+    ],
+)
+def test_what_is_ambiguous_names_its_line(text, message):
+    with pytest.raises(srl.InputError, match=f"^m.csv.*{message}"):
+        from_csv(text, "m.csv")
+
+
+def test_k_waits_for_the_law(tmp_path):
+    path = tmp_path / "m.csv"
+    path.write_text(HEADER + "\n0,0,0,1,0.9\n0,1,0,1,0.5")
+    waiting = srl.bounds(*srl.load(path))
+    assert waiting.K_unstructured is None and "--rewards bernoulli" in waiting.reasons["K_unstructured"]
+    for law, K in ("bernoulli", 0.783), ("deterministic", 0.249):
+        assert round(float(srl.bounds(*srl.load(path, rewards=law)).K_unstructured.lower), 3) == K
+
+
+@pytest.mark.parametrize("law", [None, "bernoulli", "deterministic"])
+def test_no_option_gives_k_to_rewards_that_depend_on_the_next_state(law, tmp_path):
+    (tmp_path / "m.csv").write_text(CLEAN.replace("0.3,0.1", "0.3,0.6"))
+    mdp, _ = srl.load(tmp_path / "m.csv", rewards=law)
+    assert mdp[1, 1].r == F(7, 100) + F(18, 100)
+    assert "depends on the next state" in srl.bounds(mdp).reasons["K_unstructured"]
+
+
+def test_no_law_is_asked_for_when_it_would_not_help(tmp_path):
+    (tmp_path / "m.csv").write_text(HEADER + "\n0,0,0,1,0.9\n0,1,0,1,5")
+    assert "outside [0, 1]" in srl.bounds(*srl.load(tmp_path / "m.csv")).reasons["K_un"]
+
+
+def test_numbers_as_spreadsheets_show_them():
+    sheet = parse_sheet("v;w\n−0,5;0\n1,250;0\n12,5%;0\n1e1%;0", "", {"v": [], "w": []})
+    assert sheet.numbers("v") == [F(-1, 2), F(5, 4), F(1, 8), F(1, 10)]
+
+
+def test_labels_stay_text(tmp_path):
+    labels = ["=1+1", "'=1", "@x", "-a", "+1", "-1", "'quoted'", 'a,"b"', "[red]"]
+    write_sheet(tmp_path / "t.csv", ["label", "value"], [(label, F(-1, 4)) for label in labels])
+    cells = list(csv.reader((tmp_path / "t.csv").read_text().splitlines()))[1:]
+    assert [label for label, _ in cells[:6]] == ["'=1+1", "''=1", "'@x", "'-a", "'+1", "-1"]
+    assert {value for _, value in cells} == {"-0.25"}
+    assert read_sheet(tmp_path / "t.csv", {"label": [], "value": []}).labels("label") == labels

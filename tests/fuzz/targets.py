@@ -1,0 +1,100 @@
+"""What must hold for any bytes: a clear refusal, or a valid model that survives being written and read again."""
+
+import io
+import json
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from structured_rl.exact.errors import InputError
+from structured_rl.formats.csv_models import from_csv
+from structured_rl.formats.files import decode
+from structured_rl.formats.json_models import from_text, to_text
+from structured_rl.formats.npz import from_npz
+from structured_rl.formats.options import Options
+from structured_rl.formats.rewards import with_law
+from structured_rl.formats.storm import screen
+from structured_rl.models.catalogue import CATALOGUE, built_in
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
+
+
+def read_json(data, options):
+    return from_text(decode(data, "input"), "input", options)
+
+
+def read_csv(data, options):
+    return from_csv(decode(data, "input"), "input", options), None
+
+
+def read_npz(data, options):
+    """A mutated archive seldom passes its checksum, so bytes that spell arrays in JSON are packed first."""
+    with suppress(ValueError, TypeError, OverflowError, RecursionError):
+        packed = io.BytesIO()
+        np.savez(packed, **json.loads(data))
+        data = packed.getvalue()
+    return from_npz(data, "input", options), None
+
+
+def read_storm(data, options):
+    """Storm is the parser. Ours is only the screen in front of it."""
+    screen(decode(data, "input"))
+    raise InputError("passed on to Storm")
+
+
+READERS = {"json": read_json, "csv": read_csv, "npz": read_npz, "storm": read_storm}
+
+
+def check(name, data):
+    """Whether the bytes were a model."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            mdp, structure = READERS[name](data, Options(normalize=len(data) % 2 == 1))
+        except InputError as refusal:
+            assert 0 < len(str(refusal)) < 2000 + 3 * len(data)
+            return False
+    for z in mdp.pairs:
+        assert sum(mdp[z].p.values()) == 1
+        assert all(y in mdp.states and chance > 0 for y, chance in mdp[z].p.items())
+    mdp = with_law(mdp, None)
+    text = to_text(mdp, structure)
+    again = from_text(text.encode().decode(), "output")
+    assert again[0] == mdp and again[0].names == mdp.names and to_text(*again) == text
+    return True
+
+
+def seeds(name):
+    if name == "json":
+        rest = {
+            "transitions": [[[1 / 3, 0.6666666666666666], {"b": 1}], [[0.25, 75e-2]]],
+            "rewards": [[{"by_next_state": {"0": 1, "1": {"0": 0.5, "1": 0.5}}}, {"mean": 0.5, "reason": "x"}], [2]],
+            "states": ["a", "b"],
+        }
+        known = [
+            {"kind": "known-support", "successors": [[[0, 1], [1]], [[0, 1]]]},
+            {"kind": "known-rewards", "rewards": [[0, 1], [{"1/2": 1}]]},
+            {"kind": "known-transitions", "transitions": [[[1, 0], [0, 1]], [[1, 0]]]},
+        ]
+        texts = [to_text(*built_in(model)) for model in CATALOGUE if not model.startswith(("random", "river"))]
+        texts += [json.dumps(rest | {"structure": structure}) for structure in known]
+    elif name == "csv":
+        texts = [
+            (EXAMPLES / "machine.csv").read_text(),
+            "Title\n\nS;A;S';P;R;reward law\r\n1;\"'=a\";1,0;50%;0,5;bernoulli\n1;=a;2;1/2;1;\n2;b;2;1e0;1,250;\n",
+            "idstatefrom\tidaction\tidstateto\tprobability\treward\n0\t0\t0\t0.9999999999999999\t-3\n",
+        ]
+    elif name == "npz":
+        named = {"state_names": ["a", "b"], "action_names": [["x", "y"], ["x", ""]], "action_counts": [2, 1]}
+        named |= {"format": 1, "layout": "SAS", "reward_law": [["bernoulli", ""], ["deterministic", ""]]}
+        arrays = [
+            {"P": [[[0.5, 0.5], [0, 1]], [[1, 0], [0, 0]]], "R": [[0.5, 2], [1, 0]], **named},
+            {"T": [[["1/3", "2/3"], ["0", "1"]]], "rewards": [[[1, 0], [0, 1]]]},
+            {"arr_0": [[True, False], [False, True]], "arr_1": [0, 1]},
+        ]
+        np.savez(packed := io.BytesIO(), **arrays[2])
+        return [packed.getvalue(), *(json.dumps(each).encode() for each in arrays)]
+    else:
+        texts = [(EXAMPLES / "machine.prism").read_text(), "@nr_states\n2\n@nr_choices\n2\n0 : 1e-3\n1 : 1/20 // 1/0"]
+    return [text.encode() for text in texts]

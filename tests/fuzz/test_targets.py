@@ -1,0 +1,12 @@
+"""The fuzzing targets stay runnable, and inputs that once broke a reader stay harmless."""
+
+import pytest
+
+from tests.fuzz.targets import check, seeds
+
+
+@pytest.mark.parametrize("name", ["json", "csv", "npz"])
+def test_each_seed_is_a_model_and_half_of_it_is_not(name):
+    for seed in seeds(name):
+        assert check(name, seed)
+        assert not check(name, seed[: len(seed) // 2])
