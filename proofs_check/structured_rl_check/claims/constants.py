@@ -30,6 +30,9 @@ from structured_rl_check.claims.sampling import VACUOUS, Case, Outcome
 
 _Interval: TypeAlias = tuple[Fraction, Fraction]
 _WIDTH = Fraction(1, 10**6)
+_HARD_MODELS = strategies.all_ergodic_models((1, 3), 2).flatmap(
+    lambda phi: st.tuples(st.just(phi), strategies.structures_around(phi))
+)
 
 
 @Sampled(
@@ -176,7 +179,7 @@ def lipschitz_bandits(case: Case) -> Outcome:
     share=Fraction(1, 2),
 )
 def more_structure(case: Case) -> Outcome:
-    phi, wide = case.draw(strategies.structured_models())
+    phi, wide = case.draw(strategies.structured_models() | _HARD_MODELS)
     narrow = case.show("structure", Intersection([wide, case.draw(strategies.structures_around(phi))]))
     chain = [_constant(case.show("phi", phi), structure, "K_structured") for structure in (narrow, wide)]
     return _ascending([*chain, _constant(phi, None, "K_unstructured")], twin=_overlap(*chain), premise=chain[1][0] > 0)

@@ -46,8 +46,7 @@ def row(claim: Claim, result: Result) -> list[str]:
     counts = [f"{count:,}" if tally.cases else "" for count in (tally.cases, tally.nontrivial)]
     slack = "" if tally.least_slack is None else f"{float(tally.least_slack):.2g}"
     status = "FAILED" if result.failure else "none" if isinstance(claim, Asymptotic) else "passed"
-    open_cases = f", {tally.undecided:,} undecided" if tally.undecided else ""
-    return [claim.id, claim.section, claim.verdict, *counts, slack, status + open_cases]
+    return [claim.id, claim.section, claim.verdict, *counts, slack, status]
 
 
 def explanation(claim: Claim, notes: Sequence[str] = ()) -> Iterator[str]:
@@ -78,5 +77,7 @@ def summary(claims: Sequence[Claim], results: Mapping[str, Result]) -> str:
     kinds = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     generated = sum(results[claim.id].tally.cases for claim in claims if isinstance(claim, Sampled))
     failed = [name for name, result in results.items() if result.failure]
+    undecided = [f"{result.tally.undecided:,} of {name}" for name, result in results.items() if result.tally.undecided]
+    cases = f"{generated:,} generated cases" + (f" (undecided: {', '.join(undecided)})" if undecided else "")
     ending = f"FAILED: {', '.join(failed)}" if failed else "Every check passed."
-    return f"{len(claims)} claim{'s' * (len(claims) != 1)}: {kinds}. {generated:,} generated cases. {ending}"
+    return f"{len(claims)} claim{'s' * (len(claims) != 1)}: {kinds}. {cases}. {ending}"

@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
 def claims(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Ids such as key-lemma, sections such as 4.2, or verdicts."),
+        typer.Argument(metavar="NAME", help="Ids such as key-lemma, sections such as 4.2, or verdicts."),
     ] = None,
     examples: Annotated[
         int, typer.Option(metavar="N", help="Cases for each sampled claim. Costly claims run a fixed share of them.")

@@ -122,6 +122,6 @@ class Polytope:
                 yield {NextState(constraint.z, y): ONE, NextState(constraint.other, y): -ONE, (index, y): -ONE}, ZERO
             yield {(index, y): Fraction(2) for y in self.like.states}, constraint.bound
             return
-        yield {name: factor for name, factor in constraint.terms.items()}, constraint.bound  # noqa: C416
+        yield dict(constraint.terms.items()), constraint.bound
         if constraint.equality:
             yield {name: -factor for name, factor in constraint.terms.items()}, -constraint.bound
