@@ -136,3 +136,11 @@ def test_horizons():
     assert srl.optimal_value(CHOICE, 0) == (0, 0)
     with pytest.raises(srl.InputError, match="negative"):
         srl.optimal_value(CHOICE, -1)
+
+
+def test_long_chains_are_solved_and_large_tangles_refused():
+    """A walk that steps left or right with equal odds is uniform in the long run."""
+    rows = [[{max(x - 1, 0): "1/2", min(x + 1, 5999): "1/2"}] for x in range(6000)]
+    assert srl.solve(srl.MDP(rows, [[x % 2] for x in range(6000)])).gain[0] == F(1, 2)
+    with pytest.raises(srl.InputError, match="limited to 4,000"):
+        srl.solve(srl.MDP(*sparse_tables(6000, 1)))

@@ -1,6 +1,7 @@
 """Conversions between Python's rationals and FLINT's, which are faster on long numbers."""
 
 import numbers
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -28,3 +29,13 @@ def ratio(numerator: int, denominator: int) -> Fraction:
     if denominator.bit_length() < 1000:
         return Fraction(numerator, denominator)
     return to_fraction(fmpq(numerator, denominator))
+
+
+def exact_sum(terms: Sequence[Fraction]) -> Fraction:
+    """Long sums are added in pairs. One term at a time takes quadratic time, because the denominators multiply."""
+    if len(terms) < 8:
+        return sum(terms[1:], terms[0]) if terms else Fraction(0)
+    parts = [to_flint(term) for term in terms]
+    while len(parts) > 1:
+        parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
+    return to_fraction(parts[0])

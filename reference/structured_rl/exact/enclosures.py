@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from structured_rl.exact.backend import to_fraction
+from structured_rl.exact.backend import exact_sum, to_fraction
 from structured_rl.exact.errors import InvalidNumber, Undecided
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO, Number, rational, to_decimal
@@ -128,7 +128,7 @@ def squeeze(bracket: Callable[[int], tuple[Real, Extended]]) -> Enclosure:
 def total(terms: Iterable[Real]) -> Real:
     """A sum as one step, so that long sums do not nest."""
     terms = list(terms)
-    exact = sum((term for term in terms if not isinstance(term, Enclosure)), ZERO)
+    exact = exact_sum([term for term in terms if not isinstance(term, Enclosure)])
     inexact = [term for term in terms if isinstance(term, Enclosure)]
     return apply(_sum, exact, *inexact) if inexact else exact
 
@@ -194,7 +194,10 @@ def _is_real(value: object) -> bool:
 
 
 def _ball(value: Operand, bits: int) -> arb:
-    return value._ball(bits) if isinstance(value, Enclosure) else arb(value.numerator) / value.denominator
+    if isinstance(value, Enclosure):
+        return value._ball(bits)
+    numerator, denominator = value.as_integer_ratio()
+    return arb(numerator) / denominator
 
 
 def _evaluate(operation: Callable[..., arb], operands: tuple[Operand, ...], bits: int) -> arb:

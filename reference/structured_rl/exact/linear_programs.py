@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from structured_rl.exact.backend import to_flint, to_fraction
+from structured_rl.exact.backend import exact_sum, to_flint, to_fraction
 from structured_rl.exact.linear_systems import SingularSystem, solve_sparse
 
 _ZERO = fmpq(0)
@@ -36,10 +36,14 @@ BasisSearch: TypeAlias = Callable[[LinearProgram], Basis | None]
 class Optimum:
     """Feasible primal and dual solutions with the same value, so each proves the other optimal."""
 
-    value: Fraction
+    program: LinearProgram
     primal: tuple[Fraction, ...]
     dual: tuple[Fraction, ...]
     basis: Basis
+
+    @property
+    def value(self) -> Fraction:
+        return exact_sum([cost * x for cost, x in zip(self.program.costs, self.primal)])
 
 
 class Infeasible(ArithmeticError):
@@ -62,7 +66,7 @@ def minimise(program: LinearProgram, start: Basis | None = None, *, lexicographi
             break
         reduced = simplex.descend({j: fmpq(1)}, [*simplex.values, *tied])
     return Optimum(
-        value=to_fraction(sum((costs.get(j, _ZERO) * value for j, value in simplex.values.items()), _ZERO)),
+        program=program,
         primal=tuple(to_fraction(simplex.values.get(j, _ZERO)) for j in variables),
         dual=tuple(to_fraction(final.get(j, _ZERO)) for j in surpluses),
         basis=frozenset(simplex.values),

@@ -1,18 +1,22 @@
 """Exact solution of sparse linear systems."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_mat
 
 from structured_rl.exact.backend import to_flint, to_fraction
+from structured_rl.exact.errors import PastLimit
 
 Unknown = TypeVar("Unknown", bound=Hashable)
 Equation: TypeAlias = tuple[Mapping[Unknown, Fraction | int], Fraction | int]
 """Σ coefficient · unknown = constant."""
 
+MAX_COUPLED = 4000
+"""The dense core takes about 50 bytes per entry."""
 _SMALL = 8
+_FILL_IN = 4
 
 
 class SingularSystem(ArithmeticError):
@@ -32,61 +36,57 @@ def solve_system(equations: Sequence[Equation[Unknown]], unknowns: Collection[Un
 def solve_sparse(
     rows: Sequence[Mapping[Unknown, fmpq | int]], constants: Sequence[fmpq], unknowns: Collection[Unknown]
 ) -> dict[Unknown, fmpq]:
-    """Substitute wherever an equation or an unknown stands alone, and solve the remaining core densely."""
+    """Eliminate the unknowns that cause almost no fill-in, and solve the remaining core densely."""
     if len(rows) != len(unknowns):
         raise SingularSystem
-    first, last = _triangular_parts(rows, set(unknowns)) if len(rows) > _SMALL else ({}, {})
-    known: dict[Unknown, fmpq] = {}
-
-    def remainder(index: int) -> fmpq:
-        terms = (value * known[name] for name, value in rows[index].items() if name in known) if known else ()
-        return constants[index] - sum(terms, fmpq(0))
-
-    for name, index in first.items():
-        known[name] = remainder(index) / rows[index][name]
-    core = [name for name in unknowns if name not in first and name not in last]
-    core_rows = sorted(set(range(len(rows))).difference(first.values(), last.values()))
-    known.update(zip(core, _solve_dense([rows[i] for i in core_rows], [remainder(i) for i in core_rows], core)))
-    for name, index in reversed(last.items()):
-        known[name] = remainder(index) / rows[index][name]
+    if len(rows) <= _SMALL or min(map(len, rows)) > len(rows) // 2:
+        return dict(zip(unknowns, _solve_dense(rows, list(constants), list(unknowns))))
+    uses: dict[Unknown, set[int]] = {name: set() for name in unknowns}
+    core = {i: {name: fmpq(k) for name, k in row.items() if name in uses and k} for i, row in enumerate(rows)}
+    constants = list(constants)
+    pivots = list(_eliminate(core, constants, uses))
+    known = dict(zip(uses, _solve_dense(list(core.values()), [constants[i] for i in core], list(uses))))
+    for name, pivot, row, constant in reversed(pivots):
+        known[name] = (constant - sum((k * known[other] for other, k in row.items()), fmpq(0))) / pivot
     return known
 
 
-def _triangular_parts(
-    rows: Sequence[Mapping[Unknown, fmpq | int]], unknowns: set[Unknown]
-) -> tuple[dict[Unknown, int], dict[Unknown, int]]:
-    """Unknowns that one equation gives before the core is solved, and those that one gives after it."""
-    if min(map(len, rows)) > len(rows) // 2:
-        return {}, {}
-    names = {i: {name for name, value in row.items() if name in unknowns and value} for i, row in enumerate(rows)}
-    uses: dict[Unknown, set[int]] = {name: set() for name in unknowns}
-    for index, row in names.items():
+def _eliminate(
+    rows: dict[int, dict[Unknown, fmpq]], constants: list[fmpq], uses: dict[Unknown, set[int]]
+) -> Iterator[tuple[Unknown, fmpq, dict[Unknown, fmpq], fmpq]]:
+    """Remove cheap pivots from `rows` and `uses`. Yields each unknown, its coefficient and the rest of its equation."""
+    for i, row in rows.items():
         for name in row:
-            uses[name].add(index)
-    return {name: index for index, name in _peel(names, uses).items()}, _peel(uses, names)
-
-
-_Other = TypeVar("_Other", bound=Hashable)
-
-
-def _peel(left: dict[Unknown, set[_Other]], right: dict[_Other, set[Unknown]]) -> dict[Unknown, _Other]:
-    """Match and remove, one after another, the left nodes of a bipartite graph that have a single neighbour."""
-    matched: dict[Unknown, _Other] = {}
-    lone = [node for node, neighbours in left.items() if len(neighbours) == 1]
-    for node in lone:
-        if not left[node]:
+            uses[name].add(i)
+    pending = dict.fromkeys(rows)
+    while pending:
+        i, _ = pending.popitem()
+        if not (row := rows[i]):
             raise SingularSystem
-        (matched[node],) = left.pop(node)
-        for other in right.pop(matched[node]) - {node}:
-            left[other].remove(matched[node])
-            if len(left[other]) == 1:
-                lone.append(other)
-    return matched
+        name = min(row, key=lambda each: len(uses[each]))
+        if (len(row) - 1) * (len(uses[name]) - 1) > _FILL_IN:
+            continue
+        pivot = rows.pop(i).pop(name)
+        for j in uses.pop(name) - {i}:
+            factor, pending[j] = rows[j].pop(name) / pivot, None
+            constants[j] -= factor * constants[i]
+            for other, k in row.items():
+                rows[j][other] = rows[j].get(other, 0) - factor * k
+                uses[other].add(j)
+                if not rows[j][other]:
+                    del rows[j][other]
+                    uses[other].remove(j)
+        for other in row:
+            uses[other].remove(i)
+            pending.update(dict.fromkeys(uses[other] if len(uses[other]) <= 2 else ()))
+        yield name, pivot, row, constants[i]
 
 
 def _solve_dense(
     rows: Sequence[Mapping[Unknown, fmpq | int]], constants: list[fmpq], unknowns: Sequence[Unknown]
 ) -> list[fmpq]:
+    if len(rows) > MAX_COUPLED:
+        raise PastLimit(f"this needs {len(rows):,} coupled equations, and exact solving is limited to {MAX_COUPLED:,}")
     try:
         return list(_matrix(rows, unknowns).solve(fmpq_mat(len(rows), 1, constants)).entries()) if rows else []
     except ZeroDivisionError:

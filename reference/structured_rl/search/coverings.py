@@ -16,13 +16,20 @@ from structured_rl.spec.relaxations import covering_set, lifted_threshold
 from structured_rl.spec.setting import Setting
 from structured_rl.witness.duality import charges
 
+_EXACT_BITS = 1_000_000
+"""A rational value that could be longer than this is enclosed instead, so that its certificate can be read."""
+
 
 def propose_rates_and_prices(
     setting: Setting, low: Covering, high: Covering, bits: int
 ) -> tuple[Mapping[Pair, Fraction], tuple[Fraction, ...]]:
     """Solve with the low weights, then scale the prices until they are affordable with the high ones."""
     allocation = allocate({z: setting.gap(z) for z in setting.suboptimal}, low, propose_basis, bits)
-    if low is high and not any(isinstance(w, Enclosure) for row in low.rows for w in row.values()):
+    rational = low is high and not any(isinstance(w, Enclosure) for row in low.rows for w in row.values())
+    if (
+        rational
+        and sum(each.bit_length() for each in {price.denominator for price in allocation.prices}) <= _EXACT_BITS
+    ):
         return allocation.rates, allocation.prices
     prices = [round_down(price, bits) for price in allocation.prices]
     loads = (interval(load, Fraction(1, 2**bits))[1] / setting.gap(z) for z, load in charges(high, prices).items())

@@ -7,15 +7,16 @@ from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution
 from structured_rl.spec.policies import Policy
 
-_WORTH_PROPOSING = 12
-"""Below this many states, exact iteration takes less time than importing NumPy."""
+_WORTH_PROPOSING = range(12, 5001)
+"""With fewer states, importing NumPy takes longer than exact iteration. With more, a refusal must stay quick."""
+_WORTH_SPARSITY = 600
 _DISCOUNT = 1 - 1e-8
 """Discounting makes every policy's equations regular, multichain ones too."""
 
 
 def solve(mdp: MDP) -> Solution:
     """The optimal gain, bias, gaps and actions of any finite MDP, exactly."""
-    return optimality.solve(mdp, propose_policy(mdp) if len(mdp.states) >= _WORTH_PROPOSING else None)
+    return optimality.solve(mdp, propose_policy(mdp) if len(mdp.states) in _WORTH_PROPOSING else None)
 
 
 def propose_policy(mdp: MDP) -> Policy:
@@ -31,18 +32,25 @@ def propose_policy(mdp: MDP) -> Policy:
     first = np.cumsum((0, *mdp.shape[:-1]))
 
     chosen, values = first, np.zeros(states)
-    for _ in range(states + 20):
+    for improvement in range(states + 20):
         q = rewards + _DISCOUNT * np.bincount(pair_of, chance * values[successor])
         greedy = np.lexsort((-q, state_of))[first]
         better = q[greedy] > q[chosen] + 1e-9 * (1 + np.ptp(values))
-        if values.any() and not better.any():
+        if improvement and not better.any():
             break
         chosen = np.where(better, greedy, chosen)
         used = chosen[state_of[pair_of]] == pair_of
-        system = np.eye(states)
-        system[state_of[pair_of[used]], successor[used]] -= _DISCOUNT * chance[used]
-        values = np.linalg.solve(system, rewards[chosen])
+        places, entries = (state_of[pair_of[used]], successor[used]), _DISCOUNT * chance[used]
+        if states > _WORTH_SPARSITY and len(entries) < 10 * states:
+            from scipy.sparse import csc_array, eye_array
+            from scipy.sparse.linalg import spsolve
+
+            values = spsolve(
+                eye_array(states, format="csc") - csc_array((entries, places), (states,) * 2), rewards[chosen]
+            )
+        else:
+            system = np.eye(states)
+            system[places] -= entries
+            values = np.linalg.solve(system, rewards[chosen])
         values -= values.min()
-        if not values.any() and not better.any():
-            break
     return tuple(map(int, chosen - first))

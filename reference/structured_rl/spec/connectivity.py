@@ -51,11 +51,13 @@ def _actions_avoiding(mdp: MDP, y: int, entries: list[list[Pair]]) -> dict[int, 
     """
     safe = {x: set(mdp.actions(x)) for x in mdp.states if x != y}
     deleted = [y]
-    while deleted and deleted[-1] >= y:
+    while deleted and safe:
         for x, a in entries[deleted.pop()]:
             if x in safe:
                 safe[x].discard(a)
                 if not safe[x]:
+                    if x < y:
+                        return {}
                     del safe[x]
                     deleted.append(x)
-    return {} if deleted else safe
+    return safe

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.enclosures import Enclosure, Extended, Operand, Real, extended_total
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY, Infinity
@@ -61,9 +62,12 @@ class Covering:
 class Allocation:
     """Optimal rates, and the dual solution: one price per row."""
 
-    value: Fraction
     rates: Mapping[Pair, Fraction]
     prices: tuple[Fraction, ...]
+
+    @property
+    def value(self) -> Fraction:
+        return exact_sum(self.prices)
 
 
 def allocate(
@@ -80,7 +84,7 @@ def allocate(
     ]
     program = LinearProgram(list(costs.values()), rows, [ONE] * len(rows))
     optimum = minimise(program, search(program) if search else None, lexicographic=True)
-    return Allocation(optimum.value, dict(zip(costs, optimum.primal)), optimum.dual)
+    return Allocation(dict(zip(costs, optimum.primal)), optimum.dual)
 
 
 def _times(rate: Fraction | Infinity, weight: Extended) -> Extended:

@@ -47,7 +47,7 @@ class Bound:
         return [(each.pair, self.problem.mdp.changed(each.changes)) for each in self.challengers]
 
     def __float__(self) -> float:
-        return float((self.lower + self.upper) / 2)
+        return float(self.upper) if self.lower == self.upper else float((self.lower + self.upper) / 2)
 
     def ends(self, digits: int = 10) -> str:
         """A statement that is true as written: the ends are rounded outward."""

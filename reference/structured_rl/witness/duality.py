@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.enclosures import Real, total
-from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Covering
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
@@ -16,7 +16,7 @@ def cost_of_rates(setting: Setting, rates: Mapping[Pair, Fraction]) -> Fraction:
     """An upper bound, once the rates are shown to lie in F."""
     require(set(rates) <= set(setting.suboptimal), "a rate belongs to no suboptimal pair")
     require(all(rate >= 0 for rate in rates.values()), "a rate is negative")
-    return sum((rate * setting.gap(z) for z, rate in rates.items()), ZERO)
+    return exact_sum([rate * setting.gap(z) for z, rate in rates.items()])
 
 
 def value_of_prices(setting: Setting, covering: Covering, prices: Sequence[Fraction]) -> Fraction:
@@ -25,7 +25,7 @@ def value_of_prices(setting: Setting, covering: Covering, prices: Sequence[Fract
     require(all(price >= 0 for price in prices), "a price is negative")
     for z, charge in charges(covering, prices).items():
         require(charge <= setting.gap(z), f"the prices charge {setting.model.names.pair(z)} more than its gap")
-    return sum(prices, ZERO)
+    return exact_sum(prices)
 
 
 def charges(covering: Covering, prices: Sequence[Fraction]) -> dict[Pair, Real]:

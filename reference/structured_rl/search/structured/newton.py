@@ -124,7 +124,7 @@ class FloatSystem:
         return terms
 
     def _solve(self, curvature: Array, slope: Array, value: float | None, room: Array, unit: float) -> Iterate:
-        """Minimise ½ Σ curvature · d² + slope · d, of size about `value` or else unit². Widen a unit that is too small."""
+        """Minimise ½ Σ curvature · d² + slope · d, of size about `value` or unit². Widen a unit that is too small."""
         while True:
             size = value or unit**2
             far = room > _REACH * unit
