@@ -29,7 +29,7 @@ WITNESS = ["witness/test_lagrangian.py", "witness/test_constants.py"]
 SECTION_5 = sorted(f"spec/{path.name}" for path in (ROOT / "tests" / "spec").glob("test_algorithm*.py"))
 TESTS = {
     **dict.fromkeys(["connectivity", "chains", "policies", "optimality", "optimal_policies", "regret"], SECTION_3[1:]),
-    **dict.fromkeys(["model", "kernel", "names", "tables", "errors"], [SECTION_3[0], SECTION_4[0]]),
+    **dict.fromkeys(["model", "kernel", "names", "tables", "errors"], (SECTION_3[0], SECTION_4[0])),
     **dict.fromkeys(["estimates", "restriction", "algorithm", "conformity"], SECTION_5),
     "structure": ["structures/test_kinds.py", *SECTION_4],
     "kinf": SECTION_4[::-1],
