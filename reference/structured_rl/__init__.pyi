@@ -12,9 +12,13 @@ from .exact.enclosures import Enclosure as Enclosure
 from .exact.errors import InputError as InputError
 from .exact.errors import Undecided as Undecided
 from .exact.infinity import INFINITY as INFINITY
+from .exact.rows import RowsChanged as RowsChanged
 from .formats.loading import load as load
+from .formats.saving import save as save
 from .search.policies import solve as solve
 from .simulation.learners import make_learner as make_learner
+from .simulation.runs import Simulation as Simulation
+from .simulation.runs import explain as explain
 from .simulation.runs import simulate as simulate
 from .spec.connectivity import is_communicating as is_communicating
 from .spec.connectivity import is_ergodic as is_ergodic
@@ -24,6 +28,7 @@ from .spec.errors import NotApplicable as NotApplicable
 from .spec.lipschitz import Lipschitz as Lipschitz
 from .spec.model import MDP as MDP
 from .spec.model import distance as distance
+from .spec.names import Names as Names
 from .spec.optimality import Solution as Solution
 from .spec.policies import evaluate as evaluate
 from .spec.regret import optimal_value as optimal_value

@@ -184,3 +184,14 @@ def test_an_estimate_outside_the_structure_with_irrational_zeta():
     assert float(lower) == pytest.approx(float(expected), rel=1e-6) == float(upper)
     assert membership(setting, structure, {z: 3 * rate for z, rate in proof.rates.items()}, log(20))
     assert not membership(setting, structure, {z: 3 * rate for z, rate in proof.rates.items()}, log(21))
+
+
+@pytest.mark.parametrize("rare", [F(1, 10**4), F(1, 10**8), F(1, 10**12)])
+def test_slow_mixing_with_known_transitions(rare):
+    """Only rewards can move, so each pair is a bandit arm that must rise by its gap."""
+    rows = [[[1 - rare, rare]] * 2, [[rare, 1 - rare], [rare / 4, 1 - rare / 4]]]
+    mdp = srl.MDP(rows, [["7/10", "2/3"], ["5/8", "1/3"]])
+    setting = srl.setting(mdp)
+    arms = [(mdp[z].r, setting.gap(z)) for z in setting.suboptimal]
+    bound = certified_bound(mdp, srl.KnownTransitions.of(mdp))
+    assert encloses(bound, lambda: sum(real(gap) / bernoulli_kl(r, r + gap) for r, gap in arms), 1e-6)

@@ -1,5 +1,6 @@
 """Search for a proof of each constant until its checked interval is narrow enough."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 from structured_rl.exact.enclosures import PRECISION_CAP, bits_for
@@ -8,7 +9,7 @@ from structured_rl.search.coverings import propose_rates_and_prices, propose_wit
 from structured_rl.search.progress import Progress
 from structured_rl.witness.bound import Bound, proved_bound
 from structured_rl.witness.constants import Constant, Problem
-from structured_rl.witness.proofs import CoveringProof
+from structured_rl.witness.proofs import CoveringProof, FalseProof
 from structured_rl.witness.relaxed import kl_coverings
 
 
@@ -19,16 +20,20 @@ def find_bound(problem: Problem, constant: Constant, width: Fraction, progress: 
 
         return find_structured_bound(problem, width, progress)
     progress(f"computing {constant}")
-    setting, bits = problem.setting, bits_for(width) + 8
+    bits = bits_for(width) + 8
     while bits <= max(PRECISION_CAP, 8 * bits_for(width)):
-        witnesses = {}
-        if constant == "K_unstructured" or constant == "K_kl":
-            witnesses = propose_witnesses(setting, problem.geometry(constant), bits)
-            low, high = kl_coverings(setting, problem.geometry(constant), witnesses)
-        else:
-            low = high = problem.covering(constant)
-        proof = CoveringProof(*propose_rates_and_prices(setting, low, high, bits), witnesses)
-        if (bound := proved_bound(problem, constant, proof)).width <= width:
-            return bound
+        with suppress(FalseProof):  # Too few digits can spoil a proposal.
+            if (bound := proved_bound(problem, constant, _propose(problem, constant, bits))).width <= width:
+                return bound
         bits *= 2
     raise Undecided(f"{constant} did not reach the requested width")
+
+
+def _propose(problem: Problem, constant: Constant, bits: int) -> CoveringProof:
+    witnesses = {}
+    if constant == "K_un" or constant == "K_lip" or constant == "K_sharp":
+        low = high = problem.covering(constant)
+    else:
+        witnesses = propose_witnesses(problem.setting, problem.geometry(constant), bits)
+        low, high = kl_coverings(problem.setting, problem.geometry(constant), witnesses)
+    return CoveringProof(*propose_rates_and_prices(problem.setting, low, high, bits), witnesses)

@@ -41,6 +41,11 @@ class FloatSystem:
         self.support = np.flatnonzero(self.base[: system.probabilities])
         row_of = np.repeat(np.arange(len(rows)), [len(row.terms) for row in rows])
         entries = np.array([k.numerator / k.denominator for row in rows for k in row.terms.values()])
+        used = np.array([i for row in rows for i in row.terms], int)
+        # A next state's probability moves r + p·h up to H times as much as a reward's, so it is measured more finely.
+        self.grain = np.full(size, 1 / max(1.0, float(system.setting.span) / 10))
+        self.grain[list(system.values)] = 1
+        entries *= self.grain[used]
         self.norms = np.zeros(len(rows))
         np.maximum.at(self.norms, row_of, np.abs(entries))
         self.norms[self.norms == 0] = 1
@@ -50,12 +55,12 @@ class FloatSystem:
         self.place = np.argsort(np.argsort(~equality, kind="stable"))
         self.equalities = int(equality.sum())
         places = np.concatenate([self.place[row_of], self.place[len(rows) :]])
-        columns = np.concatenate([[i for row in rows for i in row.terms], np.arange(size)]).astype(int)
+        columns = np.concatenate([used, np.arange(size)])
         values = np.concatenate([entries / self.norms[row_of], -np.ones(size)])
         self.matrix = sparse.csc_array((values, (places, columns)), shape=(len(equality), size))
         self.room = np.empty(len(equality))
         rooms = np.array([row.room.numerator / row.room.denominator for row in rows])
-        self.room[self.place] = np.concatenate([rooms / self.norms, self.base])
+        self.room[self.place] = np.concatenate([rooms / self.norms, self.base / self.grain])
         self.unit = float(max(np.abs(self.room[: self.equalities]).max(initial=0), -self.room.min())) or 1.0
         # The inequalities that ψ must meet exactly. The rest only define excesses, or involve no variable.
         self._binding = np.zeros(len(equality), bool)
@@ -70,18 +75,19 @@ class FloatSystem:
         size = self.system.probabilities
         margin = np.where(self._binding, _MARGIN * np.clip(np.abs(self.room), self.unit / 100, self.unit), 0)
         positivity = self.place[len(self.norms) :][:size]
-        margin[positivity] = _MARGIN * np.minimum(self.base[:size], self.unit)
+        margin[positivity] = _MARGIN * np.minimum(self.room[positivity], self.unit)
         curvature, slope = np.zeros((2, len(self.base)))
-        curvature[:size] = 1 / np.maximum(self.base[:size], self.unit)
+        curvature[:size] = 1 / np.maximum(self.base, self.unit * self.grain)[:size]
         slope[:size] = self.base[:size] == 0
         return self._solve(curvature, slope * min(1, 1e3 * self.unit), None, self.room - margin, self.unit)
 
     def minimise(self, rates: Mapping[Pair, float], start: Array, accuracy: float) -> Iterate:
         """Primal-dual Newton on ψ(y) · price(y) = η p(y), from a start that keeps φ's support."""
         eta, on = np.zeros(len(self.base)), self.support
-        least = 1 / _RATE_RANGE / max(float(self._divergences(start).sum()), self.unit**2)
+        finest = (self.unit * self.grain.min(initial=1)) ** 2
+        least = 1 / _RATE_RANGE / max(float(self._divergences(start).sum()), finest)
         for (z, _), variables in self.system.laws.items():
-            eta[variables.start : variables.stop] = min(max(rates.get(z, 0.0), least), _RATE_RANGE / self.unit**2)
+            eta[variables.start : variables.stop] = min(max(rates.get(z, 0.0), least), _RATE_RANGE / finest)
         p, step, best = self.base[on], start.copy(), Iterate(None, np.zeros(len(self.norms)))
         price = eta[on] * p / (p + step[on])
         value = max(1.0, float(eta @ self._divergences(step)))
@@ -106,12 +112,12 @@ class FloatSystem:
 
     def scale(self, step: Array) -> float:
         """The unit of length near a step, which the structure may have made far longer than the gap."""
-        return max(self.unit, float(np.abs(step[: self.system.probabilities]).max(initial=0)) / 10)
+        return max(self.unit, float(np.abs(step / self.grain)[: self.system.probabilities].max(initial=0)) / 10)
 
     def share_needed(self, step: Array, inner: Array) -> float:
         """About how much of an inner point must be mixed into a step to cure its rounding errors."""
-        excess = (self.matrix @ step - self.room)[self._binding] + 1e-13 * (unit := self.scale(step))
-        spare = (self.room - self.matrix @ inner)[self._binding]
+        excess = (self.matrix @ (step / self.grain) - self.room)[self._binding] + 1e-13 * (unit := self.scale(step))
+        spare = (self.room - self.matrix @ (inner / self.grain))[self._binding]
         curable = (excess > 0) & (spare > 1e-9 * unit)
         return float((excess[curable] / (excess[curable] + spare[curable])).max(initial=1e-15 * unit))
 
@@ -128,16 +134,22 @@ class FloatSystem:
         while True:
             size = value or unit**2
             far = room > _REACH * unit
-            self._hessian.data = curvature * unit**2 / size
+            self._hessian.data = curvature * (unit * self.grain) ** 2 / size
             cones = [clarabel.ZeroConeT(self.equalities), clarabel.NonnegativeConeT(len(room) - self.equalities)]
-            problem = self._hessian, slope * unit / size, self.matrix, np.minimum(room / unit, _REACH), cones
+            problem = (
+                self._hessian,
+                slope * unit * self.grain / size,
+                self.matrix,
+                np.minimum(room / unit, _REACH),
+                cones,
+            )
             x, duals, found = _quadratic_program(problem, unit)
             if not far.any() or (found and duals[far].max() <= 1e-8 * max(1, np.abs(duals).max())):
                 break
             unit = unit * _REACH if found or unit > 1e-8 else 1e-6
         duals[self.equalities :] = np.maximum(duals[self.equalities :], 0)
         duals = np.nan_to_num(duals[self.place[: len(self.norms)]] * (size / unit) / self.norms)
-        return Iterate(x * unit if found else None, duals)
+        return Iterate(x * unit * self.grain if found else None, duals)
 
 
 def _quadratic_program(problem: tuple[object, ...], unit: float) -> tuple[Array, Array, bool]:

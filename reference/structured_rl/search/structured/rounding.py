@@ -35,7 +35,7 @@ class Rounding:
 
     def exactly(self, step: Array) -> Challenger | None:
         system = self.floats.system
-        shift = 50 - math.frexp(self.floats.scale(step))[1]
+        shift = 50 - math.frexp(min(1, self.floats.scale(step)) * self.floats.grain.min(initial=1))[1]
         exact = {i: Fraction(int(k), 1 << shift) for i, k in enumerate(np.rint(np.ldexp(step, shift))) if k}
         exact[_CONSTANT] = Fraction(1)
         for i, terms in self.dependent.items():
@@ -47,9 +47,9 @@ class Rounding:
 
     def _snapped(self, step: Array) -> Array:
         """The solver leaves dust where the exact answer is 0."""
-        size, unit = self.floats.system.probabilities, self.floats.scale(step)
+        size, unit = self.floats.system.probabilities, self.floats.scale(step) * self.floats.grain
         dust = np.abs(step) < 1e-13 * unit
-        dust[:size] |= (self.floats.base[:size] == 0) & (step[:size] < 1e-8 * unit)
+        dust[:size] |= (self.floats.base[:size] == 0) & (step[:size] < 1e-8 * unit[:size])
         return np.where(dust, 0.0, step)
 
 
