@@ -1,4 +1,4 @@
-"""Storm's long-run average reward, in its exact arithmetic. Needs stormpy."""
+"""Storm's long-run average reward, in its exact arithmetic or, as storm.py:Doubles, in doubles. Needs stormpy."""
 
 import tempfile
 from fractions import Fraction
@@ -19,9 +19,19 @@ def _drn(transitions, rewards):
             yield from (f"\t\t{y} : {chance}" for y, chance in enumerate(row) if chance)
 
 
-def gain(transitions, rewards):
+def _values(build, transitions, rewards):
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "model.drn")).write_text("\n".join(_drn(transitions, rewards)) + "\n")
-        model = stormpy.build_model_from_drn[stormpy.Rational](str(file))
+        model = build(str(file))
     values = stormpy.model_checking(model, stormpy.parse_properties("Rmax=? [LRA]")[0])
-    return [Fraction(str(values.get_value(x))) for x in range(len(rewards))]
+    return [values.get_value(x) for x in range(len(rewards))]
+
+
+def gain(transitions, rewards):
+    values = _values(stormpy.build_model_from_drn[stormpy.Rational], transitions, rewards)
+    return [Fraction(str(value)) for value in values]
+
+
+class Doubles:
+    def gain(self, transitions, rewards):
+        return _values(stormpy.build_model_from_drn, transitions, rewards)

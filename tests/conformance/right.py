@@ -45,7 +45,18 @@ class LeastSquares:
         return best
 
 
-class ErgodicProgram:
+class Solver:
+    def gain(self, transitions, rewards):
+        return self.solved(transitions, rewards)[0]
+
+    def bias(self, transitions, rewards):
+        return self.solved(transitions, rewards)[1]
+
+    def gaps(self, transitions, rewards):
+        return self.solved(transitions, rewards)[2]
+
+
+class ErgodicProgram(Solver):
     """A linear program that is only accurate to 1e-9, with a shifted bias and a tie tolerance of 1e-7."""
 
     domain = "ergodic"
@@ -58,20 +69,11 @@ class ErgodicProgram:
         h = np.array(h) * (1 + 1e-9 * np.cos(np.arange(n))) + 100
         return g + 1e-9, h, (q := r + P @ h).max(axis=1, keepdims=True) - q
 
-    def gain(self, transitions, rewards):
-        return self.solved(transitions, rewards)[0]
-
-    def bias(self, transitions, rewards):
-        return self.solved(transitions, rewards)[1]
-
-    def gaps(self, transitions, rewards):
-        return self.solved(transitions, rewards)[2]
-
     def optimal_actions(self, transitions, rewards):
         return [set(np.flatnonzero(row < 1e-7)) for row in self.gaps(transitions, rewards)]
 
 
-class ExactHoward:
+class ExactHoward(Solver):
     """Policy iteration in Fractions, which keeps the last of tied actions."""
 
     arithmetic, domain = "exact", "ergodic"
@@ -93,15 +95,6 @@ class ExactHoward:
             if better == policy:
                 return rows[0][-1], h, [[max(row) - value for value in row] for row in q], policy
             policy = better
-
-    def gain(self, transitions, rewards):
-        return self.solved(transitions, rewards)[0]
-
-    def bias(self, transitions, rewards):
-        return self.solved(transitions, rewards)[1]
-
-    def gaps(self, transitions, rewards):
-        return self.solved(transitions, rewards)[2]
 
     def optimal_actions(self, transitions, rewards):
         return [[a for a, gap in enumerate(row) if gap == 0] for row in self.gaps(transitions, rewards)]

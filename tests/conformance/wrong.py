@@ -200,7 +200,7 @@ def one_argmax(transitions, rewards):
     return [row[:1] for row in howard.optimal_actions(transitions, rewards)]
 
 
-@bug("optimal_actions", 4)
+@bug("optimal_actions", 4, "tied actions are dropped")
 def ties_by_equality(transitions, rewards):
     return [np.flatnonzero(row == 0) for row in howard.gaps(transitions, rewards)]
 

@@ -1,5 +1,6 @@
 """`structured-rl-check audit`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,6 +13,13 @@ from structured_rl.exact.errors import InputError
 if TYPE_CHECKING:
     from structured_rl.spec.names import Names
     from structured_rl_check.conformance.auditing import Departure
+
+Row = dict[str, object]
+
+_EXCUSES = {
+    "paper is silent": "φ′ is multichain, where the paper is silent",
+    "undecided": "under this structure another optimal η might allow them",
+}
 
 
 def audit(
@@ -32,36 +40,47 @@ def audit(
     json: shell.JsonFlag = False,
 ) -> None:
     """Find the first step of another DEL's log that Algorithm 1 does not allow."""
+    from structured_rl.simulation.steps import PRINTED
     from structured_rl.spec.names import Names
     from structured_rl_check.conformance.auditing import departures
-    from structured_rl_check.conformance.logs import read_log
+    from structured_rl_check.conformance.logs import read_logs
 
     if model and (states is not None or actions is not None):
         raise InputError("give --model, or else --states and --actions")
     mdp, structure = load(model) if model else (None, None)
-    read = read_log(log, None, mdp.shape, mdp.names) if mdp else read_log(log, states, actions, Names())
-    if read.shape_inferred:
-        shell.warn(f"taking {len(read.shape)} states and {read.shape[0]} actions; see --states and --actions")
-    header, found = read.header, []
-    name = learner or header.learner
+    runs = read_logs(log, None, mdp.shape, mdp.names) if mdp else read_logs(log, states, actions, Names())
+    if others := {run.header.learner for run in runs if (learner or run.header.learner) not in PRINTED}:
+        raise InputError(f"{min(others)} is not Algorithm 1; --learner says which feasible set to hold it to")
+    if runs[0].shape_inferred:
+        shell.warn(f"taking {len(runs[0].shape)} states and {runs[0].shape[0]} actions; see --states and --actions")
     structure = None if unstructured else structure
     with shell.progress() as progress:
-        parameters = gamma or header.gamma, zeta or header.zeta
-        for departure in departures(read.steps, read.shape, name, structure, *parameters, progress):
-            found.append(_row(departure, read.names))
-            if departure.verdict == "forbidden" and not every:
-                break
-    violations = [row for row in found if row["verdict"] == "forbidden"]
-    excused = [row for row in found if row["verdict"] != "forbidden"]
+        rows = (
+            _row(departure, run.names)
+            for run in runs
+            for departure in departures(run, learner or run.header.learner, structure, gamma, zeta, progress)
+        )
+        violations, excused = _sorted(rows, every)
+    steps = sum(len(run.steps) for run in runs)
     if json:
-        document = {"format": 1, "conforms": not violations, "learner": name, "steps": len(read.steps)}
-        shell.print_json(document | {"violations": violations, "not_judged": excused})
+        verdict = {"format": 1, "conforms": not violations, "structured": structure is not None, "steps": steps}
+        shell.print_json(verdict | {"violations": violations, "not_judged": excused})
     else:
-        _print(violations, excused, len(read.steps), name, every)
+        _print(violations, excused, steps, every, "with no structure" if structure is None else "under the structure")
     raise typer.Exit(shell.WRONG_ANSWER if violations else 0)
 
 
-def _row(departure: "Departure", names: "Names") -> dict[str, object]:
+def _sorted(rows: Iterable[Row], every: bool) -> tuple[list[Row], list[Row]]:
+    violations: list[Row] = []
+    excused: list[Row] = []
+    for row in rows:
+        (violations if row["verdict"] == "forbidden" else excused).append(row)
+        if violations and not every:
+            break
+    return violations, excused
+
+
+def _row(departure: "Departure", names: "Names") -> Row:
     from structured_rl_check.conformance.operations.decisions import allowed_actions
 
     step, decision = departure.step, departure.decision
@@ -81,24 +100,19 @@ def _label(name: str) -> str | int:
     return int(name) if name.isdecimal() and len(name) < 10 else name
 
 
-def _print(
-    violations: list[dict[str, object]], excused: list[dict[str, object]], steps: int, name: str, every: bool
-) -> None:
+def _print(violations: list[Row], excused: list[Row], steps: int, every: bool, assumption: str) -> None:
     columns = "t", "line", "state", "action", "phase", "allowed", "plays"
     if violations:
         shell.console().print(shell.table(columns, [[_cell(row[key]) for key in columns] for row in violations]))
-    for verdict, why in (
-        ("paper is silent", "φ′ is multichain, where the paper is silent"),
-        ("undecided", "under this structure, another optimal η might allow it"),
-    ):
+    for verdict, why in _EXCUSES.items():
         if times := [row["t"] for row in excused if row["verdict"] == verdict]:
-            print(f"Not judged: {len(times):,} steps from t = {times[0]} differ from ours, but {why}.")
+            print(f"Not judged: {len(times):,} of the steps, from t = {times[0]}, differ from ours, but {why}.")
     if not violations:
-        print(f"No step of the {steps:,} departs from Algorithm 1 ({name}).")
+        print(f"Algorithm 1, {assumption}, forbids none of the {steps:,} steps.")
     elif every:
-        print(f"Algorithm 1 ({name}) does not allow {len(violations):,} of the {steps:,} steps.")
+        print(f"Algorithm 1, {assumption}, forbids {len(violations):,} of the {steps:,} steps.")
     else:
-        print(f"Algorithm 1 ({name}) does not allow step {violations[0]['t']}. --all lists every such step.")
+        print(f"Algorithm 1, {assumption}, forbids step {violations[0]['t']}. --all lists every such step.")
 
 
 def _cell(value: object) -> str:

@@ -1,20 +1,18 @@
 """Replaying a log through Algorithm 1, to find the steps that it does not allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from structured_rl.exact.errors import InputError
 from structured_rl.exact.rationals import Number
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.learners import make_learner
 from structured_rl.simulation.printed import Printed
-from structured_rl.simulation.steps import PRINTED
 from structured_rl.spec.algorithm import Decision
 from structured_rl.spec.conformity import conforms
 from structured_rl.spec.optimality import solve
 from structured_rl.spec.policies import evaluate
 from structured_rl.spec.structure import Structure
-from structured_rl_check.conformance.logs import Step
+from structured_rl_check.conformance.logs import Log, Step
 
 
 @dataclass(frozen=True)
@@ -28,18 +26,16 @@ class Departure:
 
 
 def departures(
-    steps: Sequence[Step],
-    shape: Sequence[int],
-    learner: str = "del",
+    log: Log,
+    learner: str,
     structure: Structure | None = None,
-    gamma: Number = 1,
+    gamma: Number | None = None,
     zeta: Number | None = None,
     progress: Progress = silent,
 ) -> Iterator[Departure]:
     """Each step is judged on the log's own past, so one departure does not cause the next."""
-    if learner not in PRINTED:
-        raise InputError(f"only Algorithm 1 can be audited, as {', '.join(PRINTED)}, and not {learner}")
-    ours = make_learner(learner, len(shape), shape, gamma, structure, zeta)
+    steps, gamma = log.steps, (log.header.gamma or 1) if gamma is None else gamma
+    ours = make_learner(learner, len(log.shape), log.shape, gamma, structure, zeta)
     assert isinstance(ours, Printed)
     for t, step in enumerate(steps, 1):
         if t % 100 == 0:

@@ -29,6 +29,8 @@ Mistake: TypeAlias = Callable[[AnyOperation, Any, object, Terms], bool]
 
 _DISCOUNTS = "0.9", "0.95", "0.99", "0.995", "0.999", "0.9999", "0.99999", "0.999999"
 _SAMPLE = 12
+_LARGEST = 30
+"""Each mistake costs an exact solution, which past this many states is no longer instant."""
 
 
 def likely_cause(
@@ -36,8 +38,9 @@ def likely_cause(
 ) -> str | None:
     """The first failure is the shrunk one. It matches many mistakes by chance, so others must match too."""
     rough = replace(terms, declared=structs.replace(terms.declared, arithmetic="float"))
-    if failures[0].kind == "wrong":
+    if failures[0].kind == "wrong" and failures[0].case.input.size[0] <= _LARGEST:
         sample = [outcome for group in (failures, passes) for outcome in group[:: 1 + len(group) // _SAMPLE]]
+        sample = [outcome for outcome in sample if outcome.case.input.size[0] <= _LARGEST]
         inexact = "the answers are only nearly right: there is a float or a rounding inside", _scaled_by(ONE)
         for cause, mistake in (*[inexact] * terms.exact, *_mistakes(operation.name)):
             if all(mistake(operation, outcome.case.input, outcome.received, rough) for outcome in sample):
@@ -91,7 +94,7 @@ def _discounted_value(
     slack = (terms.tolerance + Fraction(1, 10**7)) * max(ONE, *map(abs, values))
     if isinstance(answer, list):
         return all(abs(read_number(entry, "") - value) <= slack for entry, value in zip(answer, values))
-    return any(abs(read_number(answer, "") - value) <= slack for value in (*values, sum(values) / len(values)))
+    return any(abs(read_number(answer, "") - value) <= slack for value in [*values, sum(values, ZERO) / len(values)])
 
 
 def _one_states_gain(operation: AnyOperation, model: ModelInput, answer: object, terms: Terms) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from structured_rl.exact.errors import InputError
@@ -12,13 +13,13 @@ from structured_rl.exact.rationals import Number, rational
 from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
-from structured_rl_check.conformance.adapters.contract import Adapter, UnusableAdapter, handshake
+from structured_rl_check.conformance.adapters.contract import Adapter, Declaration, UnusableAdapter, handshake
 from structured_rl_check.conformance.adapters.hosting import Hosted
 from structured_rl_check.conformance.adapters.process import Process, python_command
 from structured_rl_check.conformance.cases.files import read_cases
 from structured_rl_check.conformance.cases.generated import generated
 from structured_rl_check.conformance.cases.vectors import vectors
-from structured_rl_check.conformance.examiner import TOO_SLOW, Examiner, is_demanding
+from structured_rl_check.conformance.examiner import MAX_INTERRUPTIONS, TOO_SLOW, Examiner, is_demanding
 from structured_rl_check.conformance.findings import findings
 from structured_rl_check.conformance.inputs.base import Case
 from structured_rl_check.conformance.inputs.models import ModelInput
@@ -26,8 +27,6 @@ from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
 from structured_rl_check.conformance.operations.base import DEFAULT_TOLERANCE, NotJudged
 from structured_rl_check.conformance.results import Report, Result
 
-MAX_INTERRUPTIONS = 4
-"""After this many hangs and crashes an operation is given up, and the next one starts."""
 MAX_EXAMPLES = 10_000
 MAX_TIMEOUT = 86_400
 START_SECONDS = 30
@@ -46,9 +45,9 @@ class Settings:
     known_failures: Sequence[str] = ()
     models: Sequence[MDP | tuple[MDP, Structure | None]] = ()
     """The user's own, as the cases model-1, model-2 and so on."""
-    replay: Path | None = None
+    replay: str | Path | None = None
     """A file of cases, to run in place of all others, showing what the adapter prints."""
-    save_to: Path | None = None
+    save_to: str | Path | None = None
     """A folder for the shrunk failures."""
 
     def __post_init__(self) -> None:
@@ -61,6 +60,11 @@ class Settings:
         if isinstance(self.only, str) or isinstance(self.known_failures, str):
             raise InputError("`only` and `known_failures` are lists of ids")
 
+    @cached_property
+    def own_cases(self) -> list[Case]:
+        given = (ModelInput.of(*model) if isinstance(model, tuple) else ModelInput.of(model) for model in self.models)
+        return [Case(f"model-{i}", "", model) for i, model in enumerate(given, 1)]
+
 
 DEFAULTS = Settings()
 
@@ -70,16 +74,7 @@ def conform(adapter: object, settings: Settings = DEFAULTS, progress: Progress =
     with examining(adapter, settings) as examiner:
         offered = examiner.declared.operations
         results = [check(examiner, OPERATIONS[name], settings, progress) for name in OPERATIONS if name in offered]
-    asked = [result for result in results if result.verdict != "not tested" or result.not_judged]
-    if all(result.verdict == "not tested" for result in results):
-        reasons = "".join(f"; {reason}" for result in asked for reason in result.not_judged)
-        raise UnusableAdapter(f"nothing was judged: no chosen case applies to {', '.join(offered)}{reasons}")
-    missing = (name for name in OPERATIONS if all(result.operation != name for result in asked))
-    not_tested = {name: "no chosen case applies" if name in offered else "not implemented" for name in missing}
-    not_tested |= dict.fromkeys(examiner.declared.namesakes, "the function takes other arguments")
-    known = [(result.operation, case) for result in results for case in result.known]
-    unused = [pattern for pattern in settings.known_failures if not any(_matches([pattern], *each) for each in known)]
-    return Report(examiner.declared, settings.seed, examiner.tolerance, asked, not_tested, unused)
+    return _report(examiner.declared, settings, results)
 
 
 @contextmanager
@@ -115,8 +110,27 @@ def check(examiner: Examiner, operation: AnyOperation, settings: Settings, progr
             result.failures.append(outcome)
     if result.failures:
         progress(f"{operation.name}: shrinking")
-        result.findings = findings(examiner, operation, result, settings.save_to, shrink=settings.replay is None)
+        folder = Path(settings.save_to) if settings.save_to else None
+        result.findings = findings(examiner, operation, result, folder, shrink=settings.replay is None)
     return result
+
+
+def _report(declared: Declaration, settings: Settings, results: Sequence[Result]) -> Report:
+    asked = [result for result in results if result.case_ids]
+    if all(result.verdict == "not tested" for result in results):
+        reasons = "; ".join({reason: None for result in asked for reason in result.not_judged})
+        inapplicable = f"no chosen case applies to {', '.join(declared.operations)}"
+        raise UnusableAdapter(f"nothing was judged: {reasons or inapplicable}")
+    missing = (name for name in OPERATIONS if all(result.operation != name for result in asked))
+    not_tested = {
+        name: "no chosen case applies" if name in declared.operations else "not implemented" for name in missing
+    }
+    not_tested |= dict.fromkeys(declared.namesakes, "the function takes other arguments")
+    unasked = [case.id for case in settings.own_cases if not any(case.id in result.case_ids for result in results)]
+    not_tested |= dict.fromkeys(unasked, "no chosen operation applies, or it is outside the adapter's domain")
+    known = [(result.operation, case) for result in results for case in result.known]
+    unused = [pattern for pattern in settings.known_failures if not any(_matches([pattern], *each) for each in known)]
+    return Report(declared, settings.seed, rational(settings.tolerance), asked, not_tested, unused)
 
 
 def _adapter(source: object, echo: bool) -> Adapter:
@@ -142,10 +156,8 @@ def _cases(examiner: Examiner, operation: AnyOperation, settings: Settings) -> I
 
 def _pool(operation: AnyOperation, settings: Settings) -> Iterable[Case]:
     if settings.replay:
-        return [case for name, case in read_cases(settings.replay) if name == operation.name]
-    given = (ModelInput.of(*model) if isinstance(model, tuple) else ModelInput.of(model) for model in settings.models)
-    own = [Case(f"model-{i}", "your own model", model) for i, model in enumerate(given, 1)]
-    return [*vectors(), *generated(operation.subject, settings.seed, settings.examples), *own]
+        return [case for name, case in read_cases(Path(settings.replay)) if name == operation.name]
+    return [*vectors(), *generated(operation.subject, settings.seed, settings.examples), *settings.own_cases]
 
 
 def _matches(patterns: Iterable[str], operation: str, case: str) -> bool:

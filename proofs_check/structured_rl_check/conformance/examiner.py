@@ -1,15 +1,16 @@
 """Putting one case to an adapter, and shrinking a case that it fails."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 from time import monotonic
 
+from structured_rl.exact.errors import Undecided
 from structured_rl.exact.rationals import ZERO
-from structured_rl_check.conformance.adapters.contract import Adapter, Declaration, Hang, NoAnswer
+from structured_rl_check.conformance.adapters.contract import Adapter, Crash, Declaration, Hang, NoAnswer
 from structured_rl_check.conformance.cases.files import written
 from structured_rl_check.conformance.inputs.base import Case, Input
 from structured_rl_check.conformance.inputs.information import KlInput
@@ -19,6 +20,8 @@ from structured_rl_check.conformance.operations.base import NotJudged, Terms, Wr
 from structured_rl_check.conformance.operations.conditioning import WELL_CONDITIONED, Conditioning
 from structured_rl_check.conformance.results import Outcome
 
+MAX_INTERRUPTIONS = 4
+"""After this many hangs and crashes an operation is given up, and the next one starts."""
 SHRINK_CALLS = 1000
 SHRINK_SECONDS = 5
 ENUMERABLE_POLICIES = 256
@@ -35,10 +38,12 @@ class Examiner:
     declared: Declaration
     tolerance: Fraction
     timeout: float
+    interrupted: Counter[str] = field(default_factory=Counter)
+    """The hangs and crashes of each operation so far."""
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.declared, self.tolerance, lambda name, subject: self._ask(OPERATIONS[name], subject))
+        return Terms(self.declared, self.tolerance, self._consult)
 
     def prepared(self, subject: Input) -> Input:
         """The input as the adapter really receives it."""
@@ -65,16 +70,21 @@ class Examiner:
             if isinstance(case.input, ModelInput) and error.kind != "wrong":
                 self._excuse(operation, case, case.input, error)
             return Outcome(case, error.kind, str(error), answer)
+        except Undecided as cause:
+            raise NotJudged(f"the reference cannot decide: {cause}") from None
         return Outcome(case, "right", "", answer)
 
     def shrunk(self, operation: AnyOperation, failure: Outcome) -> Outcome:
         """Greedy descent, to an input where no single simplification still fails in the same way."""
         hasty, deadline, smallest = self.impatient(), monotonic() + SHRINK_SECONDS, failure
         tried: set[Input] = set()
-        candidates = self._smaller(operation, smallest, tried)
+        candidates = smallest.case.input.simpler()
         while len(tried) < SHRINK_CALLS and monotonic() < deadline and (subject := next(candidates, None)):
-            if found := hasty._failing_like(failure, operation, subject):
-                smallest, candidates = found, self._smaller(operation, found, tried)
+            if (subject := self.prepared(subject)) in tried or not _is_smaller(subject, smallest):
+                continue
+            tried.add(subject)
+            if self.can_ask(operation, subject) and (found := hasty._failing_like(failure, operation, subject)):
+                smallest, candidates = found, subject.simpler()
         if failure.kind == "hang" and smallest is not failure:
             return self._failing_like(failure, operation, smallest.case.input) or failure
         return smallest
@@ -85,7 +95,17 @@ class Examiner:
     def _ask(self, operation: AnyOperation, subject: Input) -> object:
         arguments = list(operation.arguments(subject).values())
         sent = arguments if self.terms.exact else [written(argument, exact=False) for argument in arguments]
-        return self.adapter.call(operation.name, sent, self.timeout)
+        try:
+            return self.adapter.call(operation.name, sent, self.timeout)
+        except (Hang, Crash):
+            self.interrupted[operation.name] += 1
+            raise
+
+    def _consult(self, name: str, subject: Input) -> object:
+        """One operation that hangs must not make every case of another wait."""
+        if self.interrupted[name] >= MAX_INTERRUPTIONS:
+            raise NoAnswer(f"{name} was given up")
+        return (self.impatient() if self.interrupted[name] else self)._ask(OPERATIONS[name], subject)
 
     def _excuse(self, operation: AnyOperation, case: Case, model: ModelInput, error: NoAnswer | Wrong) -> None:
         if isinstance(error, Hang) and is_demanding(model):
@@ -97,15 +117,6 @@ class Examiner:
                 raise NotJudged("the adapter refuses action sets that differ by state")
         if operation.name != "is_ergodic":
             Conditioning(model, self.terms.rounding).require_resolvable()
-
-    def _smaller(self, operation: AnyOperation, failure: Outcome, tried: set[Input]) -> Iterator[Input]:
-        """Each hang costs a wait, so it is shrunk in its dimensions only."""
-        subject = failure.case.input
-        size = subject.size[:2] if failure.kind == "hang" else subject.size
-        for candidate in map(self.prepared, subject.simpler()):
-            if candidate.size < size and candidate not in tried and self.can_ask(operation, candidate):
-                tried.add(candidate)
-                yield candidate
 
     def _failing_like(self, failure: Outcome, operation: AnyOperation, subject: Input) -> Outcome | None:
         try:
@@ -120,3 +131,8 @@ def is_demanding(subject: Input) -> bool:
     if not isinstance(subject, ModelInput):
         return False
     return prod(subject.mdp.shape) > ENUMERABLE_POLICIES or Conditioning(subject, ZERO).kappa > WELL_CONDITIONED
+
+
+def _is_smaller(subject: Input, failure: Outcome) -> bool:
+    """Each hang costs a wait, so it is shrunk in its dimensions only."""
+    return subject.size < failure.case.input.size[: 2 if failure.kind == "hang" else None]

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -17,21 +17,22 @@ from structured_rl.formats.files import UnreadableFile, parse_json, read_text
 from structured_rl.formats.sheets import MAX_ROWS, Headings, Sheet, parse_sheet
 from structured_rl.spec.names import Names
 
-MAX_PAIRS = 10_000
-"""Each step plans on a model with this many pairs, and an unplayed pair may lead to every state."""
+MAX_TRANSITIONS = 2_000_000
+"""The most that states² · actions may be, since an unplayed pair may lead to every state."""
+MAX_ACTIONS = 10_000
 
 _REQUIRED: Headings = {"state": ["x", "s"], "action": ["a"], "reward": ["r"]}
 _OPTIONAL: Headings = {"next_state": ["y", "s'", "next"], "t": ["step"]}
+_KEYS = {key.replace("_", ""): name for name, more in {**_REQUIRED, **_OPTIONAL}.items() for key in (name, *more)}
 _NUMERAL = re.compile(r"[-+]?[0-9][0-9.,eE+-]*")
 
 
 class Header(msgspec.Struct):
-    """The first line of a trace of ours."""
+    """The line that starts a run in a trace."""
 
     format: Literal[1] = 1
     learner: str = "del"
-    gamma: str | int = 1
-    zeta: str | int | None = None
+    gamma: str | int | None = None
     actions: tuple[int, ...] | None = None
 
 
@@ -52,17 +53,20 @@ class Log:
     shape_inferred: bool
 
 
-def read_log(path: Path, states: int | None, actions: int | Sequence[int] | None, names: Names) -> Log:
-    """A count that is not given is that of a trace's header, or else the number of labels in the log."""
-    text = read_text(path)
+def read_logs(path: Path, states: int | None, actions: int | Sequence[int] | None, names: Names) -> list[Log]:
+    """One log for each run. A count that is not given is that of a trace's header, or else that of the labels."""
+    text, source = read_text(path), str(path)
     is_json = text.lstrip()[:1] in ("{", "[") and path.suffix.lower() not in (".csv", ".tsv")
-    header, sheet = (
-        _json_lines(text, str(path)) if is_json else (Header(), parse_sheet(text, str(path), _REQUIRED, _OPTIONAL))
-    )
+    runs = _json_runs(text, source) if is_json else [(Header(), parse_sheet(text, source, _REQUIRED, _OPTIONAL))]
+    return [_log(header, sheet, states, actions, names) for header, sheet in runs]
+
+
+def _log(header: Header, sheet: Sheet, states: int | None, actions: int | Sequence[int] | None, names: Names) -> Log:
     actions = header.actions if actions is None else actions
     states = len(actions) if states is None and isinstance(actions, Sequence) else states
     width = max(actions, default=0) if isinstance(actions, Sequence) else actions
-    _require_size(1 if states is None else states, 1 if width is None else width)
+    for count in actions if isinstance(actions, Sequence) and actions else [1 if width is None else width]:
+        _require_size(1 if states is None else states, count)
     _require_every_step(sheet)
 
     columns = [name for name in ("state", "next_state") if name in sheet.columns]
@@ -86,34 +90,41 @@ def read_log(path: Path, states: int | None, actions: int | Sequence[int] | None
     return Log(steps, shape, spelt, header, states is None or actions is None)
 
 
-def _json_lines(text: str, source: str) -> tuple[Header, Sheet]:
-    """As a sheet, so that both kinds of log are read by one rule."""
-    header, lines = Header(), []
-    rows: list[dict[str, str]] = []
-    keys = {key: name for name, more in {**_REQUIRED, **_OPTIONAL}.items() for key in (name, *more)}
+def _json_runs(text: str, source: str) -> list[tuple[Header, Sheet]]:
+    """As sheets, so that both kinds of log are read by one rule. A header line starts a new run."""
+    if text.count("\n") > MAX_ROWS:
+        raise UnreadableFile(f"{source}: a log is limited to {MAX_ROWS:,} lines")
+    runs: list[tuple[Header, dict[int, dict[str, str]]]] = [(Header(), {})]
     for line, written in enumerate(text.split("\n"), 1):
-        where = f"{source}, line {line}"
-        if line > MAX_ROWS:
-            raise UnreadableFile(f"{where}: a log is limited to {MAX_ROWS:,} lines")
         if not written.strip():
             continue
-        if not isinstance(record := parse_json(written, where), dict):
+        if not isinstance(record := parse_json(written, where := f"{source}, line {line}"), dict):
             raise UnreadableFile(f"{where}: each line must be one JSON object")
-        if "format" in record and not rows:
-            header = _header(record, where)
-            continue
-        known = [(keys[key], value) for key, value in zip(map(str.lower, record), record.values()) if key in keys]
-        rows.append({name: exact_text(value) if type(value) is int else str(value) for name, value in known})
-        lines.append(line)
-        if len(rows[-1]) < len(known):
-            raise UnreadableFile(f"{where}: two keys give the same quantity")
-        if missing := [name for name in (*_REQUIRED, *rows[0]) if name not in rows[-1]]:
-            raise UnreadableFile(f"{where}: the step has no {missing[0]}")
-        if any(value is None or isinstance(value, list | dict) for _, value in known):
-            raise UnreadableFile(f"{where}: a state, action or reward must be a number or text")
-    if not rows:
+        if "format" in record:
+            runs.append((_header(record, where), {}))
+        else:
+            runs[-1][1][line] = _cells(record, where)
+    if not any(rows for _, rows in runs):
         raise UnreadableFile(f"{source} has no steps")
-    return header, Sheet(source, ",", lines, {name: [row[name] for row in rows] for name in rows[0]})
+    return [(header, Sheet(source, ",", list(rows), _columns(rows.values()))) for header, rows in runs if rows]
+
+
+def _cells(record: Mapping[str, object], where: str) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for key, value in record.items():
+        if (name := _KEYS.get(key.lower().replace("_", "").replace(" ", ""))) in cells:
+            raise UnreadableFile(f"{where}: two keys give the {name}")
+        if name and not isinstance(value, str | int | Decimal):
+            raise UnreadableFile(f"{where}: the {name} must be a finite number or text")
+        if name:
+            cells[name] = exact_text(int(value)) if isinstance(value, int) else str(value)
+    if missing := [name for name in _REQUIRED if name not in cells]:
+        raise UnreadableFile(f"{where}: the step has no {missing[0]}")
+    return cells
+
+
+def _columns(rows: Collection[Mapping[str, str]]) -> dict[str, list[str]]:
+    return {name: [row.get(name, "") for row in rows] for name in set().union(*rows)}
 
 
 def _header(record: Mapping[str, object], where: str) -> Header:
@@ -124,8 +135,9 @@ def _header(record: Mapping[str, object], where: str) -> Header:
 
 
 def _require_size(states: int, actions: int) -> None:
-    if min(states, actions) < 1 or states * actions > MAX_PAIRS:
-        raise InputError(f"an audit needs at least one state and one action, and at most {MAX_PAIRS:,} pairs")
+    if min(states, actions) < 1 or states**2 * actions > MAX_TRANSITIONS or actions > MAX_ACTIONS:
+        limits = f"at most {MAX_ACTIONS:,} actions, and states² · actions ≤ {MAX_TRANSITIONS:,}"
+        raise InputError(f"an audit needs at least one state and one action, {limits}")
 
 
 def _require_every_step(sheet: Sheet) -> None:

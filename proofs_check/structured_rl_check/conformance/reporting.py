@@ -29,7 +29,9 @@ _HEADLINES = {
     "hang": "no answer",
     "crash": "the process died",
 }
-_LONGEST = 600
+_LONGEST = 1800
+_FEW = 3
+"""What a vector was written for is a hint only when little else fails."""
 
 
 def replay_line(adapter: object, settings: Settings, finding: Finding) -> str | None:
@@ -56,14 +58,18 @@ def finding_lines(result: Result, finding: Finding, replay: str | None) -> Itera
     failure = finding.smallest
     ids = [each.case.id for each in result.failures if each.kind == failure.kind]
     yield f"{result.operation}: {_HEADLINES[failure.kind]} on {_listed(ids)}"
-    rows = [(name, _shown(value)) for name, value in OPERATIONS[result.operation].arguments(failure.case.input).items()]
-    rows.append(("expected", _shown(finding.expected, decimals="." in _shown(failure.received))))
+    rows = [
+        (name, _cut(_shown(value)))
+        for name, value in OPERATIONS[result.operation].arguments(failure.case.input).items()
+    ]
+    rows.append(("expected", _cut(_shown(finding.expected, decimals="." in _shown(failure.received)))))
     if failure.kind in ("wrong", "malformed"):
         rows.append(("received", _cut(_shown(failure.received))))
     optional = {
-        "problem": _cut(failure.message, 3 * _LONGEST),
+        "problem": _cut(failure.message),
         "likely cause": finding.cause,
-        "shrunk from": f"{failure.case.id} ({failure.case.purpose})",
+        "shrunk from": failure.case.id,
+        "case aims at": failure.case.purpose if len(ids) <= _FEW else None,
         "model": finding.model_file,
         "not saved": finding.not_saved,
         "replay": replay,
@@ -171,7 +177,7 @@ def _shown(value: object, decimals: bool = False) -> str:
     if isinstance(value, Fraction) and decimals:
         return figure(value, 12)
     if isinstance(value, Fraction) or type(value) is int:
-        return text if len(text := exact_text(value)) <= 40 else short_text(Fraction(value), 15)
+        return _number(Fraction(value))
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {_shown(entry)}" for key, entry in value.items()) + "}"
     return (
@@ -179,12 +185,19 @@ def _shown(value: object, decimals: bool = False) -> str:
     )
 
 
+def _number(value: Fraction) -> str:
+    """A long fraction that is a double is shown as the adapter saw it."""
+    if len(text := exact_text(value)) > 16 and abs(value) < 2**53 and float(value) == value:
+        return repr(float(value))
+    return text if len(text) <= 70 else short_text(value, 15)
+
+
 def _listed(ids: Sequence[str]) -> str:
     return ", ".join(ids[:4]) + (f" and {len(ids) - 4} more" if len(ids) > 4 else "")
 
 
-def _cut(text: str, length: int = _LONGEST) -> str:
-    return text if len(text) <= length else text[:length] + "…"
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
 
 
 def _printable(text: str) -> str:

@@ -45,6 +45,12 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
 
     @property
+    def case_ids(self) -> set[str]:
+        return {outcome.case.id for outcome in (*self.passed, *self.failures)}.union(
+            self.known, *self.not_judged.values()
+        )
+
+    @property
     def verdict(self) -> str:
         return "fail" if self.failures else "known failure" if self.known else "pass" if self.passed else "not tested"
 
@@ -56,7 +62,7 @@ class Report:
     tolerance: Fraction
     results: Sequence[Result]
     not_tested: Mapping[str, str]
-    """Why, for each operation that has no result."""
+    """Why, for each operation that has no result, and each model of the user's that no operation saw."""
     unused_known_failures: Sequence[str]
 
     @property

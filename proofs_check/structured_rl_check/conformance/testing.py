@@ -1,7 +1,6 @@
 """The checks as tests in the user's own pytest suite."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from structured_rl_check.conformance.engine import DEFAULTS, Settings, check, examining
@@ -41,7 +40,7 @@ def parametrize_with_checks(adapter: object, settings: Settings = DEFAULTS) -> "
     """Decorate `def test_conformance(check): check()`, to get one test for each operation."""
     import pytest
 
-    settings = replace(settings, save_to=settings.save_to or Path("conformance-failures"))
+    settings = replace(settings, save_to=settings.save_to or "conformance-failures")
     with examining(adapter, settings) as examiner:
         offered = examiner.declared.operations
     absent = pytest.mark.skip(reason="not implemented by the adapter")

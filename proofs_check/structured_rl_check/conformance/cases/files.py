@@ -35,16 +35,16 @@ class _File(msgspec.Struct):
 
 def written(value: object, exact: bool) -> object:
     """Rationals are strings and irrationals intervals, or else both are the nearest double."""
-    if isinstance(value, Fraction):
-        return exact_text(value) if exact else float(value)
+    if type(value) is Fraction:
+        return exact_text(value) if exact else value.numerator / value.denominator
+    if isinstance(value, list | tuple):
+        return [written(entry, exact) for entry in value]
     if isinstance(value, Enclosure | Bound):
         if not exact or value.lower == value.upper:
             return written((value.lower + value.upper) / 2, exact)
         return {"lower": exact_text(value.lower), "upper": exact_text(value.upper)}
     if isinstance(value, Mapping):
         return {key: written(entry, exact) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        return [written(entry, exact) for entry in value]
     return "inf" if value is INFINITY else value
 
 

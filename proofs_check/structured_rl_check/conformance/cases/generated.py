@@ -56,7 +56,7 @@ def generated(kind: type, seed: int, count: int) -> Iterator[Case]:
 
 @lru_cache(maxsize=1024)
 def _case(name: str, build: Callable[[Draws], Input]) -> Case:
-    return Case(name, "generated", build(Draws(name)))
+    return Case(name, "", build(Draws(name)))
 
 
 def _model(shape: Sequence[int], pair: Callable[[Pair], Kernel]) -> ModelInput:

@@ -91,9 +91,9 @@ def _models() -> Iterator[Case]:
     )
     yield _model(
         "patience",
-        "a discount of 0.999, under which the slow way to the better state does not pay",
-        [("1/2", 0), (0, [1 - leak, leak])],
-        [("5/8", 1), (0, 0)],
+        "a discount up to 0.99999, under which the way to a slightly better state does not pay",
+        [("1/2", 0), (0, [1 - sixteenth, sixteenth])],
+        [(HALF + HALF**14, 1), (0, 0)],
     )
     yield _model("two-classes", "one gain for all states", [("1/4", 0)], [("3/4", 1)])
     yield _model(

@@ -38,6 +38,7 @@ class Input(Protocol):
 class Case:
     id: str
     purpose: str
+    """The bug that a fixed vector is for."""
     input: Input
 
 

@@ -119,7 +119,7 @@ class ModelInput:
         yield from self._with_fewer_actions()
         yield from self._with_simpler_kernels()
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, ...]:
         kernels = [mdp[z] for mdp in (self.mdp, self.psi) if mdp for z in mdp.pairs]
         length = bits(number for k in kernels for number in (k.r, *k.p.values()))
