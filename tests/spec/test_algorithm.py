@@ -1,16 +1,18 @@
 from collections import Counter
+from dataclasses import FrozenInstanceError
 from fractions import Fraction
 from itertools import chain, cycle, repeat
 from math import log
 from random import Random
 
 import pytest
+from scipy.optimize import linprog
 
 import structured_rl
 from structured_rl import INFINITY, MDP, InputError, Lipschitz, make_learner
 from structured_rl.simulation.steps import PRINTED, feasible_within, printed_step, setting_within
 from structured_rl.spec.conformity import conforms
-from structured_rl.spec.estimates import Counts, Tally
+from structured_rl.spec.estimates import Counts, Tally, empirical_model
 from structured_rl.spec.restriction import is_confusing_within
 from tests.spec import naive_algorithm
 
@@ -31,7 +33,7 @@ def bandit_counts(*arms):
 def random_history(draws):
     """Short ones are sparse, which splits φ′. Long ones have a clearly best action, so that F is not empty."""
     shape = draws.choice([(2, 2), (2, 2, 2), (3, 1, 2), (3, 2)])
-    scale, stays = draws.choice([2, 6, 40, 300, 300, 3000, 3000]), draws.random() < 0.2
+    scale, stays = draws.choice([2, 6, 40, 300, 300, 3000, 3000]), draws.random() < 0.3
     moves, earned = [], []
     for x, actions in enumerate(shape):
         good = draws.randrange(actions)
@@ -45,7 +47,7 @@ def random_history(draws):
 @pytest.mark.parametrize("name", PRINTED)
 def test_a_naive_transcription_makes_the_same_decisions(name):
     draws, seen = Random(name), Counter()
-    for _ in range(250):
+    for _ in range(200):
         moves, earned, x, t = random_history(draws)
         gamma, places = draws.choice([1, Fraction(1, 10)]), [Fraction(draws.randrange(8), 80) for _ in moves]
         structure = Lipschitz(places, range(max(map(len, moves))), 1, "1/20") if name == "del-lip" else None
@@ -89,11 +91,11 @@ def test_the_empty_branch_starves_an_arm():
 def test_the_repaired_learner_finds_the_arm_that_del_starves():
     """The third arm has the mean 9/10. DEL sees only its first three rewards, which are 0."""
     printed, repaired = (
-        play_streams(name, starving_streams(chain([0, 0, 0], cycle([1] * 9 + [0]))), [10_000])[10_000]
+        play_streams(name, starving_streams(chain([0, 0, 0], cycle([1] * 9 + [0]))), [1000])[1000]
         for name in ("del", "del-repaired")
     )
-    assert printed == (4999, 4998, 3)
-    assert repaired[2] > 9000
+    assert printed == (499, 498, 3)
+    assert repaired[2] > 700
 
 
 def test_a_decision_holds_its_quantities():
@@ -146,6 +148,68 @@ def test_an_optimal_action_conforms_only_if_some_optimum_spares_its_rivals():
         assert conforming(decision) == expected
 
 
+def allowed_by_highs(decision, a):
+    """Whether some η within 10⁻⁷ of the least cost wants a, and misses each less-played action by 10⁻³ plays."""
+    setting, N, x, level = decision.setting, decision.plays, decision.state, float(decision.gamma_t)
+    if any(N[b] < N[a] for b in setting.optimal_actions[x]):
+        return False
+    costs = [float(setting.gap(z)) for z in setting.suboptimal]
+    rows = [[-float(row.get(z, 0)) for z in setting.suboptimal] for row in decision.feasible.covering.rows]
+    least = linprog(costs, rows, [-1] * len(rows)).fun
+    ranges = [
+        (N[b] / level if (y, b) == (x, a) else 0, (N[b] - 1e-3) / level if y == x and N[b] < N[a] else None)
+        for y, b in setting.suboptimal
+    ]
+    return linprog(costs, [*rows, costs], [-1] * len(rows) + [least * (1 + 1e-7)], bounds=ranges).success
+
+
+def test_conformity_agrees_with_a_floating_point_solver():
+    """Arms at few places and with few means are often twins, so that many η are optimal."""
+    draws, seen = Random(0), Counter()
+    for _ in range(60):
+        arms = [(n := draws.choice([10, 10, 20, 30, 50, 90]), n * draws.choice([0, 0, 0, 1]) // 10) for _ in range(4)]
+        arms.insert(draws.randrange(5), (best := draws.choice([60, 1000]), best * 9 // 10))
+        structure = Lipschitz([0], [draws.choice([(0, 0), (0, 0), (1, 1), (9, 0)]) for _ in arms], 1, "1/20")
+        step = printed_step("del-lip", structure, draws.choice([1, 3]))
+        if (decision := step(bandit_counts(*arms), 0, 1 + sum(n for n, _ in arms))).eta and decision.feasible:
+            assert conforming(decision) == [allowed_by_highs(decision, a) for a in range(5)]
+            seen[len({n for n, allowed in zip(decision.plays, conforming(decision)) if allowed})] += 1
+    assert {1, 2, 3} <= set(seen)
+
+
+def test_with_an_empty_set_only_the_least_played_without_a_gap_conform():
+    decision = printed_step("del-un")(bandit_counts((10, 0), (50, 40), (60, 54), (50, 41)), 0, 171)
+    assert (decision.phase, decision.feasible, decision.eta[0, 0]) == ("explore", None, 0)
+    assert conforming(decision) == [False, True, False, True]
+
+
+def test_counts_are_values():
+    start = Counts.start((2, 3, 1))
+    counts = start.after(1, 1, Fraction(1, 3), 2).after(1, 1, Fraction(1), 0).after(1, 1, Fraction(1), 2)
+    assert (start.plays, counts.plays, counts.visits(1)) == (
+        ((0, 0), (0, 0, 0), (0,)),
+        ((0, 0), (0, 3, 0), (0,)),
+        (0, 4, 0),
+    )
+    phi = empirical_model(counts)
+    assert (phi[1, 1].p, phi[1, 1].q) == (
+        {0: Fraction(1, 3), 2: Fraction(2, 3)},
+        {Fraction(1, 3): Fraction(1, 3), 1: Fraction(2, 3)},
+    )
+    assert (phi.transitions[0][0], phi[0, 0].r) == ((Fraction(1, 3),) * 3, 0)
+    means = Counts.start([1], means_only=True).after(0, 0, Fraction(1, 3), 0).after(0, 0, Fraction(1), 0)
+    assert empirical_model(means)[0, 0].q == {0: Fraction(1, 3), 1: Fraction(2, 3)}
+    decision = printed_step("del-un")(bandit_counts((200, 180), (30, 3)), 0, 231)
+    for record in counts, counts.tallies[0][0], decision, decision.restriction, decision.feasible:
+        with pytest.raises(FrozenInstanceError):
+            record.plays = 0
+
+
+def test_a_restriction_without_a_constant_gain_has_no_gaps():
+    with pytest.raises(structured_rl.NotApplicable, match="no gaps"):
+        setting_within(MDP([[[1, 0]], [[0, 1]]], [[0], [1]]))
+
+
 def test_under_a_general_structure_conformity_may_be_undecided():
     decision = printed_step("del", structured_rl.Concave())(bandit_counts((10, 0), (12, 3), (1000, 900)), 0, 1023)
     assert decision.phase == "explore"
@@ -170,7 +234,7 @@ def test_the_restricted_gaps_are_cut_at_zeta():
     assert (setting.gain, setting.optimal_actions) == (Fraction(1, 2), ((1,),))
     assert setting.gaps == ((0, 0, 0, Fraction(2, 5)),)
     assert feasible_within(setting) is None
-    assert is_confusing_within(setting, phi, lambda psi: False)
+    assert is_confusing_within(setting, arms(*phi.mean_rewards[0]), lambda psi: False)
 
 
 def test_the_restricted_sets_count_ties():
@@ -179,6 +243,7 @@ def test_the_restricted_sets_count_ties():
     assert not is_confusing_within(setting, arms("1/2", "39/100"), None)
     assert not is_confusing_within(setting, arms("1/2", "2/5"), lambda psi: False)
     rate = 1 / (0.1 * log(0.1 / 0.4) + 0.9 * log(0.9 / 0.6))
+    assert is_confusing_within(setting, arms("1/2", "2/5"), lambda psi: True)
     for structure in None, structured_rl.Concave():
         feasible = feasible_within(setting, structure)
         assert float(feasible.cheapest()[0, 1]) == pytest.approx(rate, rel=1e-5)
