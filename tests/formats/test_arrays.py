@@ -45,6 +45,7 @@ def test_the_same_model(arrays, layout):
 
 def test_the_constructor_takes_arrays_in_the_files_layout():
     assert srl.MDP(P, R) == srl.MDP([exact(p) for p in P], exact(R)) == EXPECTED
+    assert srl.MDP([sparse.csr_array(p) for p in P], R) == EXPECTED
     with pytest.raises(srl.InputError, match=r"load\(\(P, R\)\)"):
         srl.MDP(ASS, R)
 

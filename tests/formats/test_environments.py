@@ -42,10 +42,17 @@ def test_a_sink_explains_its_gain_of_0():
 
 def test_frozen_lake():
     gymnasium = pytest.importorskip("gymnasium")
-    mdp, _ = srl.load(gymnasium.make("FrozenLake-v1"), termination="restart")
+    mdp, _ = srl.load(env := gymnasium.make("FrozenLake-v1"), termination="restart")
     assert mdp[0, 0].p == {0: F(2, 3), 4: F(1, 3)}
     assert mdp[14, 2].r == F(1, 3)
-    assert srl.solve(mdp).gain[0] > 0
+    table, values = env.unwrapped.P, [0.0] * 16
+    for _ in range(1000):
+        before = values
+        values = [
+            max(sum(p * (r + before[0 if ends else y]) for p, y, r, ends in steps) for steps in table[x].values())
+            for x in range(16)
+        ]
+    assert float(srl.solve(mdp).gain[0]) == pytest.approx(values[0] - before[0], rel=1e-9)
     # Without slipping, the goal is six steps from the start.
     firm, _ = srl.load("gym:FrozenLake-v1,is_slippery=False", termination="restart")
     assert set(srl.solve(firm).gain) == {F(1, 6)}

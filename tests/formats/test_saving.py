@@ -89,6 +89,10 @@ def test_more_than_4300_digits(suffix):
     round_trip(srl.MDP([[[tiny, 1 - tiny]], [[1, 0]]], [[tiny], [1 / tiny]]), suffix)
 
 
+def test_the_spelling_of_an_accent_is_no_loss(tmp_path):
+    assert save(tmp_path / "m.csv", *bandit(0.5, names=Names((" e\u0301",)))) == []
+
+
 def bandit(*rewards, names=None):
     return srl.MDP([[[1]] * len(rewards)], [rewards], names), None
 

@@ -35,7 +35,7 @@ def test_a_program_is_exact_and_named(tmp_path):
 
 
 def test_the_example_program_is_the_example_table():
-    assert srl.load(EXAMPLES / "machine.prism", constants="fixed=0.7") == srl.load(EXAMPLES / "machine.csv")
+    assert srl.load(EXAMPLES / "machine.prism", constants="fixed=7/10") == srl.load(EXAMPLES / "machine.csv")
 
 
 def test_we_read_what_storm_wrote(tmp_path):
@@ -53,7 +53,7 @@ def test_storm_finds_the_same_gain_in_our_drn(source, tmp_path):
     save(tmp_path / "m.drn", mdp)
     model = stormpy.build_model_from_drn[stormpy.Rational](tmp_path / "m.drn")
     result = stormpy.model_checking(model, stormpy.parse_property("Rmax=? [LRA]"))
-    assert F(str(result[0])) == srl.solve(mdp).gain[0]
+    assert F(str(result[0].value)) == srl.solve(mdp).gain[0]
 
 
 def test_choosing_among_reward_models(tmp_path):

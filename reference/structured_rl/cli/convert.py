@@ -25,7 +25,6 @@ def convert(
     from structured_rl.formats.saving import save
 
     require_writable(output, inputs=[model])
-    mdp, structure = load(model)
-    for loss in save(output, mdp, structure, lossy=lossy):
+    for loss in save(output, *load(model), lossy=lossy):
         warn(f"{output} loses {loss}")
-    print(f"Wrote {output}: {len(mdp.states):,} states and {len(mdp.pairs):,} pairs.")
+    print(f"Wrote {output}.")

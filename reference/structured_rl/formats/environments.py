@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import io
 import json
+import numbers
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,9 +18,9 @@ from structured_rl.exact.rows import Repairs, distribution
 from structured_rl.formats.assembly import labelled, weigh
 from structured_rl.formats.fields import inside, unknown
 from structured_rl.formats.options import Options, ReadingNote
-from structured_rl.formats.rewards import LAWS, Continuous, Reward, by_next_state, certain
+from structured_rl.formats.rewards import Continuous, Reward, by_next_state, certain, unstated
 from structured_rl.spec.errors import InvalidModel
-from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.kernel import Kernel, bernoulli
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.names import Names
 from structured_rl.spec.tables import index, listed, next_states
@@ -30,7 +31,7 @@ _HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
 class _Step(NamedTuple):
     chance: object
     y: int
-    reward: Fraction
+    reward: Fraction | None
     ends: bool
 
 
@@ -44,7 +45,7 @@ def make(package: str, name: str) -> object:
         raise InvalidModel(f"cannot make it: {cause}") from None
 
 
-def from_environment(source: Any, options: Options) -> MDP:
+def from_environment(source: object, options: Options) -> MDP:
     """An environment, or its table P alone."""
     env = _unwrapped(source)
     if hasattr(env, "arms"):
@@ -56,7 +57,7 @@ def from_environment(source: Any, options: Options) -> MDP:
     states = _numbered(table, "the states of P")
     steps = [
         [
-            _steps(entries, (x, a), len(states), hasattr(env, "R"))
+            _steps(entries, (x, a), len(states))
             for a, entries in enumerate(_numbered(state, f"the actions of state {x}"))
         ]
         for x, state in enumerate(states)
@@ -66,7 +67,9 @@ def from_environment(source: Any, options: Options) -> MDP:
     sink = len(states) in after
     weights = weigh([[[step.chance for step in pair] for pair in state] for state in steps], Names(), options)
     kernels = [[_kernel(pair, row, after) for pair, row in zip(*both)] for both in zip(steps, weights)]
-    if hasattr(env, "R"):
+    if any(step.reward is None for state in steps for pair in state for step in pair):
+        if not hasattr(env, "R"):
+            raise InvalidModel("the entries of P hold no rewards, and there is no table R beside it")
         kernels = [[Kernel(k.p, _law(env.R[x][a])) for a, k in enumerate(state)] for x, state in enumerate(kernels)]
     labels = [str(x) for x in range(len(states))] + ["sink"] * sink
     return MDP.of(kernels + [[Kernel(after, certain(ZERO))]] * sink, labelled(labels, []))
@@ -113,14 +116,14 @@ def _numbered(table: object, what: str) -> list[object]:
     return [table[place] for place in range(len(table))]
 
 
-def _steps(entries: object, z: Pair, states: int, rewards_apart: bool) -> list[_Step]:
+def _steps(entries: object, z: Pair, states: int) -> list[_Step]:
     """Gymnasium lists (probability, next state, reward, terminated). StatisticalRL keeps the reward apart."""
     steps = []
     with inside(f"the transitions of {Names().pair(z)}"):
         for entry in listed(entries, "they"):
-            if len(parts := listed(entry, "each")) != (3 if rewards_apart else 4):
+            if len(parts := listed(entry, "each")) not in (3, 4):
                 raise InvalidModel("each must be (probability, next state, reward, terminated)")
-            reward = ZERO if rewards_apart else rational(parts[2])
+            reward = rational(parts[2]) if len(parts) == 4 else None
             steps.append(_Step(parts[0], index(parts[1], states, "next state"), reward, bool(parts[-1])))
     return steps
 
@@ -150,25 +153,31 @@ def _kernel(steps: Sequence[_Step], weights: Sequence[int], after: Distribution[
     joint: defaultdict[int, defaultdict[Fraction, int]] = defaultdict(lambda: defaultdict(int))
     for step, weight in zip(steps, weights):
         for y, share in after.weights.items() if step.ends else [(step.y, after.total)]:
-            joint[y][step.reward] += weight * share
+            joint[y][step.reward or ZERO] += weight * share
     p = Distribution({y: sum(rewards.values()) for y, rewards in joint.items()})
     return Kernel(p, by_next_state(p, {y: Distribution(joint[y]) for y in p}))
 
 
 def _law(law: Any) -> Reward:
-    """One of StatisticalRL's Diracs, or a frozen distribution of SciPy."""
+    """One of StatisticalRL's Diracs, a frozen distribution of SciPy, or a mean."""
+    if isinstance(law, numbers.Number):
+        return unstated(rational(law))
     mean = rational(law.mean())
     if type(law).__name__ == "Dirac":
         return certain(mean)
     if hasattr(law, "pmf") and (support := law.support())[1] - support[0] < 1000:
         values = getattr(getattr(law, "dist", law), "xk", None)
         values = range(int(support[0]), int(support[1]) + 1) if values is None else values
-        return distribution(map(rational, values), law.pmf(values))
+        if list(values) == [0, 1]:
+            return bernoulli(mean)
+        finite = distribution(map(rational, values), law.pmf(values), repairs := Repairs(), "a reward law")
+        repairs.report()
+        return finite
     return _continuous(mean)
 
 
 def _arm_law(arm: Any) -> Reward:
-    return (LAWS["bernoulli"] if type(arm).__name__ == "Bernoulli" else _continuous)(rational(arm.mean))
+    return (bernoulli if type(arm).__name__ == "Bernoulli" else _continuous)(rational(arm.mean))
 
 
 def _continuous(mean: Fraction) -> Reward:

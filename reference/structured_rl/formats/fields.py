@@ -39,7 +39,8 @@ def fields(value: object, what: str, required: Collection[str], optional: Collec
         raise InputError(f"{what} must be an object with the keys {', '.join([*required] or optional)}")
     for key in value:
         if key not in required and key not in optional:
-            raise UnknownKey(f"{what} has the unknown key {unknown(key, [*required, *optional])}", key)
+            unused = [other for other in (*required, *optional) if other not in value] or [*required, *optional]
+            raise UnknownKey(f"{what} has the unknown key {unknown(key, unused)}", key)
     for key in required:
         if key not in value:
             raise InputError(f"{what} lacks the key {key!r}")

@@ -64,9 +64,9 @@ LAWS: Mapping[str, Callable[[Fraction], Reward]] = {
 
 
 def law_name(kernel: Kernel) -> str:
-    return next(
-        (name for name, law in LAWS.items() if name and law(kernel.r) == kernel.reward != unstated(kernel.r)), ""
-    )
+    if isinstance(kernel.reward, MeanOnly):
+        return ""
+    return next((name for name, law in LAWS.items() if law(kernel.r) == kernel.reward), "")
 
 
 def awaits_law(reward: Reward) -> bool:

@@ -12,6 +12,7 @@ from structured_rl.formats.drn import write_drn
 from structured_rl.formats.files import UnwritableFile, replacing
 from structured_rl.formats.loading import load
 from structured_rl.formats.rewards import awaits_law
+from structured_rl.formats.sheets import tidy
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
@@ -64,10 +65,11 @@ def _write(mdp: MDP, structure: Structure | None, path: Path) -> MDP:
 
 
 def _losses(mdp: MDP, kept: MDP) -> Iterator[str]:
-    if kept.shape != mdp.shape or any(mdp.names.pair(z) != kept.names.pair(z) for z in mdp.pairs):
+    before, after = _labels(mdp), _labels(kept)
+    if before != after:
         yield "names of states or actions, or their order"
-        if kept.shape != mdp.shape or sorted(map(mdp.names.pair, mdp.pairs)) == sorted(map(kept.names.pair, mdp.pairs)):
-            return
+    if kept.shape != mdp.shape or (before != after and sorted(before) == sorted(after)):
+        return
     changed = [z for z in mdp.pairs if mdp[z] != kept[z]]
     for z in changed:
         if mdp[z].p != kept[z].p or mdp[z].r != kept[z].r:
@@ -77,6 +79,10 @@ def _losses(mdp: MDP, kept: MDP) -> Iterator[str]:
         if _loses_law(mdp[z], kept[z]):
             yield f"the reward distribution of {mdp.names.pair(z)}, keeping only means"
             break
+
+
+def _labels(mdp: MDP) -> list[tuple[str, str]]:
+    return [(tidy(mdp.names.state(x)), tidy(mdp.names.action(x, a))) for x, a in mdp.pairs]
 
 
 def _loses_law(kernel: Kernel, kept: Kernel) -> bool:

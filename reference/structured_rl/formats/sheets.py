@@ -25,6 +25,7 @@ MAX_ROWS = 2_000_000
 MAX_TITLE_LINES = 50
 
 _FORMULA = re.compile(r"(?!-[0-9]+(\.[0-9]+)?\Z)'*+[-=+@\t\r]")
+_PLAIN = re.compile(r"[0-9]{1,50}(\.[0-9]{1,50})?")
 _WITH_COMMA = re.compile(r"[-+]?[0-9]*+,[0-9]++([eE][-+]?[0-9]++)?\s*+%?")
 _LIKE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
@@ -42,7 +43,7 @@ class Sheet:
         return UnreadableFile(f"{self.source}, line {self.lines[row]}: {cause}")
 
     def labels(self, column: str) -> list[str]:
-        """Text with its accents and spaces spelt one way, and without the guard that `write_sheet` adds."""
+        """Tidied, and without the guard that `write_sheet` adds."""
         return list(map(cache(_label), self._filled(column)))
 
     def numerals(self, column: str) -> list[str]:
@@ -70,6 +71,8 @@ class Sheet:
             comma_is_decimal = self._shows_decimal_comma or (self.delimiter == ";" and "," in cell)
             if ("," in cell) != comma_is_decimal:
                 raise InvalidNumber(f"{cell} may be a decimal or thousands; add a final 0, or remove the separator")
+        if _PLAIN.fullmatch(cell):
+            return cell
         numeral = cell.replace("−", "-")
         numeral = numeral.replace(",", ".") if _WITH_COMMA.fullmatch(numeral) else numeral
         value = rational(bare := numeral.removesuffix("%").rstrip())
@@ -124,6 +127,11 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
         writer.writerows([cell if isinstance(cell, int | float) else spelt(cell) for cell in row] for row in rows)
 
 
+def tidy(label: str) -> str:
+    """Spacing and the encoding of accents do not tell labels apart."""
+    return " ".join(unicodedata.normalize("NFC", label).split())
+
+
 def _spelt(cell: str | Fraction) -> str:
     if isinstance(cell, Fraction):
         return plain_text(cell)
@@ -131,7 +139,7 @@ def _spelt(cell: str | Fraction) -> str:
 
 
 def _label(cell: str) -> str:
-    label = " ".join(unicodedata.normalize("NFC", cell).split())
+    label = tidy(cell)
     return label[1:] if label.startswith("'") and _FORMULA.match(label[1:]) else label
 
 

@@ -9,14 +9,13 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from structured_rl.exact.errors import InvalidNumber
-from structured_rl.exact.rationals import ZERO, exact_text, rational
+from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.assembly import assemble, check_transitions, labelled
 from structured_rl.formats.fields import inside, unknown
 from structured_rl.formats.files import UnreadableFile, read_text
@@ -29,6 +28,7 @@ MAX_SECONDS = 60
 STORMS_LABELS = ("init", "deadlock")
 
 _COMMENT = re.compile(r"//.*")
+# A decimal, or a fraction over zero.
 _NUMBER = re.compile(
     r"(?<![\w.])[0-9]*+(?:\.[0-9]++(?:[eE][-+]?[0-9]++)?|(?<=[0-9])\.?[eE][-+]?[0-9]++|(?<=[0-9])/0++(?!\.))"
 )
@@ -38,7 +38,7 @@ _DECLARED = re.compile(r"@nr_(states|choices)\s++([0-9]++)")
 def read_storm(path: Path, options: Options) -> MDP:
     text = read_text(path)
     with inside(str(path)):
-        has_decimals = screen(text)
+        has_decimals = screen(f"{text}\n{options.constants or ''}")
         built = _run_storm(text, "model.drn" if path.suffix.lower() == ".drn" else "model.prism", options)
         check_transitions(sum(map(len, built["rows"])))
         if built["valuations"] is not None:
@@ -46,13 +46,7 @@ def read_storm(path: Path, options: Options) -> MDP:
         choices = [range(start, end) for start, end in pairwise(built["starts"])]
         name = _reward_model(built["rewards"], options.reward_model)
         by_state, by_choice = built["rewards"][name]
-        means = [
-            [
-                (rational(by_state[x]) if by_state else ZERO) + (rational(by_choice[c]) if by_choice else 0)
-                for c in state
-            ]
-            for x, state in enumerate(choices)
-        ]
+        means = [[rational(by_state[x]) + rational(by_choice[c]) for c in state] for x, state in enumerate(choices)]
         spelt = cache(_as_decimal if has_decimals else str)
         return assemble(
             [[{y: spelt(chance) for y, chance in built["rows"][c]} for c in state] for state in choices],
@@ -85,7 +79,6 @@ def _run_storm(text: str, name: str, options: Options) -> Any:
         raise UnreadableFile(
             'PRISM and DRN files need stormpy: run pip install ".[storm]" in the clone of structured-rl'
         )
-    screen(options.constants or "")
     with tempfile.TemporaryDirectory() as folder:
         model, output = Path(folder, name), Path(folder, "built.json")
         model.write_text(text, encoding="utf-8", newline="")
@@ -128,7 +121,7 @@ def _reward_model(models: Mapping[str, object], asked: str | None) -> str:
 
 def _as_decimal(fraction: str) -> str:
     """Storm gives 0.3333333333 as a fraction. The rule for rows must see that it was a decimal."""
-    value: Fraction = rational(fraction)
+    value = rational(fraction)
     places = min(value.denominator.bit_length(), 400)
     digits, remainder = divmod(value.numerator * 10**places, value.denominator)
     return fraction if remainder else f"{exact_text(digits)}e-{places}"

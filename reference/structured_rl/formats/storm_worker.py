@@ -11,7 +11,7 @@ from typing import Any
 import stormpy
 
 
-def build(path: str, most_states: int, constants: str) -> Any:
+def _build(path: str, most_states: int, constants: str) -> Any:
     storm = stormpy.developer
     if path.endswith(".drn"):
         parsing = storm.DirectEncodingParserOptions()
@@ -37,7 +37,7 @@ def build(path: str, most_states: int, constants: str) -> Any:
     return stormpy.build_model[stormpy.Rational](description, options=building)
 
 
-def describe(model: Any) -> dict[str, object]:
+def _describe(model: Any) -> dict[str, object]:
     if model.model_type.name not in ("MDP", "DTMC"):
         raise ValueError(f"it is a {model.model_type.name}, and only an MDP or a DTMC can be read")
     matrix, states, choices = model.transition_matrix, range(model.nr_states), range(model.nr_choices)
@@ -48,18 +48,20 @@ def describe(model: Any) -> dict[str, object]:
         "rows": [[(entry.column, str(entry.value)) for entry in matrix.get_row(choice)] for choice in choices],
         "actions": ["+".join(sorted(actions(choice))) for choice in choices],
         "labels": marked,
-        "valuations": valuations(model.state_valuations) if model.has_state_valuations() else None,
+        "valuations": _valuations(model.state_valuations) if model.has_state_valuations() else None,
         "rewards": {
             name: (
-                list(map(str, rewards.state_rewards)) if rewards.has_state_rewards else None,
-                list(map(str, rewards.state_action_rewards)) if rewards.has_state_action_rewards else None,
+                list(map(str, rewards.state_rewards)) if rewards.has_state_rewards else [0] * len(states),
+                list(map(str, rewards.state_action_rewards))
+                if rewards.has_state_action_rewards
+                else [0] * len(choices),
             )
             for name, rewards in model.reward_models.items()
         },
     }
 
 
-def valuations(values: Any) -> list[str]:
+def _valuations(values: Any) -> list[str]:
     variables = sorted((v for v in values.get_all_variables() if v.name != "_OutOfBoundsBit"), key=lambda v: v.name)
     columns = [[f"{v.name}={str(value).lower()}" for value in values.get_values_states(v)] for v in variables]
     return list(map(",".join, zip(*columns)))
@@ -67,7 +69,7 @@ def valuations(values: Any) -> list[str]:
 
 def main(path: str, output: str, most_states: str, constants: str) -> None:
     try:
-        result = describe(build(path, int(most_states), constants))
+        result = _describe(_build(path, int(most_states), constants))
     except Exception as cause:  # Storm's errors arrive as several unrelated classes.
         result = {"error": str(cause)}
     Path(output).write_text(json.dumps(result))

@@ -64,6 +64,8 @@ def reward_law(reward: object, repairs: Repairs, name: str) -> Distribution[Frac
 
 
 def index(value: object, count: int, what: str) -> int:
+    if isinstance(value, str) and len(value) < 10 and value.isascii() and value.isdigit():
+        value = int(value)
     number = value if type(value) is int else rational(value)
     if number.denominator != 1 or not 0 <= number.numerator < count:
         raise InvalidModel(f"{what} {short_text(Fraction(number), 15)} is not one of 0 to {count - 1}")
@@ -71,6 +73,8 @@ def index(value: object, count: int, what: str) -> int:
 
 
 def listed(value: object, what: str) -> list[object]:
+    if hasattr(value, "toarray"):
+        value = value.toarray()
     # Single precision stays as it is, since a Python float would turn its 0.1 into 0.10000000149.
     if hasattr(value, "tolist") and getattr(value, "itemsize", 8) == 8:
         value = value.tolist()
