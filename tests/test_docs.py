@@ -35,7 +35,9 @@ def run_commands(block):
         status = re.search(r"# status (\d+)$", command)
         assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stdout}"
         # A slow machine adds progress lines to standard error, so the output may begin with anything.
-        assert not shown.strip() or doctest.OutputChecker().check_output(f"...{shown}", done.stdout, FLAGS), f"{command}\n{done.stdout}"
+        assert not shown.strip() or doctest.OutputChecker().check_output(f"...{shown}", done.stdout, FLAGS), (
+            f"{command}\n{done.stdout}"
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -64,7 +66,9 @@ def test_links(page):
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings], anchor
+            assert anchor in [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings], (
+                anchor
+            )
 
 
 def test_the_readme_lists_every_page():

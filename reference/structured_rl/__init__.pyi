@@ -33,6 +33,9 @@ from .spec.optimality import Solution as Solution
 from .spec.policies import evaluate as evaluate
 from .spec.regret import optimal_value as optimal_value
 from .spec.regret import regret as regret
+from .spec.structure import Mean as Mean
+from .spec.structure import NextState as NextState
+from .spec.structure import Reward as Reward
 from .spec.structure import Structure as Structure
 from .spec.structure import Unstructured as Unstructured
 from .structures.features import LinearInFeatures as LinearInFeatures

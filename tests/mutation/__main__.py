@@ -112,6 +112,7 @@ def main(files):
     ):
         source = path.read_text(encoding="utf-8")
         tests = TESTS.get(path.stem, WITNESS if path.parent.name == "witness" else SECTION_4)
+        tests = [*tests, "test_trusted_base.py"]
         with tempfile.NamedTemporaryFile() as log:
             assert passes(path, source, tests, Path(log.name)), f"the tests of {path.name} fail without a mutant"
             every = list(mutants(source))

@@ -9,6 +9,7 @@ import structured_rl as srl
 from structured_rl.exact.functions import log
 from structured_rl.models.classic import bandit
 from structured_rl.witness.constants import CONSTANTS, check_constant, check_policy
+from structured_rl.witness.membership import Membership
 from structured_rl.witness.proofs import Challenger, CoveringProof, FalseProof, Multipliers, StructuredProof
 from structured_rl.witness.structured import check_feasible
 
@@ -30,6 +31,9 @@ def arms(*means):
 
 def test_a_covering_proof_by_hand():
     assert check_constant(PROBLEM, "K_un", EXACT) == (16, 16)
+    together = srl.bounds(PROBLEM.mdp, srl.Lipschitz([0], [0, 1, 1], 0, 1)).problem
+    for rates in {ARM: F(32)}, {ARM: F(32), OTHER: F(0)}, {ARM: F(63, 2), OTHER: F(1, 2)}:
+        assert check_constant(together, "K_lip", CoveringProof(rates, [F(8), F(0)], {})) == (8, 8)
     assert check_constant(PROBLEM, "K_un", CoveringProof({ARM: F(40), OTHER: F(32)}, [F(0), F(3)], {})) == (3, 18)
 
 
@@ -120,6 +124,35 @@ def test_what_applies():
     assert srl.bounds(mdp, both).reasons["K_structured"].endswith("concave at (state 0, action 1)")
 
 
+def test_the_least_constants_are_named():
+    mdp, _ = srl.load("two-cluster:2")
+    reason = srl.bounds(mdp, srl.Lipschitz([[0, 0], [1, 1]], [0, 1], 0, 0)).reasons["K_lip"]
+    assert reason.endswith("L = ≈1.13137084989848 and L′ = 8/5")
+    assert srl.bounds(mdp, srl.Lipschitz([0, 1], [0, 10**8], 0, 0)).reasons["K_lip"].endswith("L′ = ≈1.6e-8")
+
+
+def test_more_pairs_than_python_has_small_integers():
+    ring = srl.MDP([[{(x + 1) % 300: 1}] * 2 for x in range(300)], [[1, 0]] * 300)
+    found = srl.bounds(ring)
+    assert (found.K_un.lower, check_policy(ring, found.problem.solution.policy)) == (600, found.problem.solution)
+
+
+def test_bounds_are_equal_when_their_ends_are():
+    other = srl.bounds(bandit(["3/4", "1/2", "1/2"])).K_un
+    assert replace(other, proof=replace(other.proof, prices=[])) == FOUND.K_un
+
+
+def test_membership_is_a_truth_value_only_when_decided():
+    answers = [Membership(holds, "why", PROBLEM.mdp, {}) for holds in (True, False, None)]
+    assert (bool(answers[0]), bool(answers[1]), repr(answers[2])) == (
+        True,
+        False,
+        "Membership(holds=None, reason='why')",
+    )
+    with pytest.raises(srl.Undecided, match="why"):
+        bool(answers[2])
+
+
 def test_each_constant_uses_its_own_set():
     """Arms 1 and 2 are 1/32 apart, so they help each other in every set that knows it."""
     found = srl.bounds(PROBLEM.mdp, srl.Lipschitz([0], [0, "31/32", 1], 0, 1))
@@ -144,10 +177,12 @@ def test_the_policy():
         (F(10**9, 3), F(10**9, 3), "≈3.33333e+8", "between 333333333.3 and 333333333.4"),
         (F(1, 3), F(1, 3) + F(1, 10**7), "≈0.333333", "between 0.3333333333 and 0.3333334334"),
         (F(1, 3), F(1, 3) + F(1, 10**6), "between 0.3333333 and 0.3333344", "between 0.3333333333 and 0.3333343334"),
+        (F(999999, 10**6), F(1), "≈1", "between 0.999999 and 1"),
+        (F(9999989, 10**7), F(1), "between 0.9999989 and 1", "between 0.9999989 and 1"),
         (F(0), F(0), "0", "exactly 0"),
     ],
 )
 def test_how_a_bound_prints(lower, upper, text, ends):
     bound = replace(FOUND.K_un, lower=lower, upper=upper)
     assert (str(bound), repr(bound), bound.ends()) == (text, f"<K_un: {text}>", ends)
-    assert (bound.width * upper, float(bound)) == (upper - lower, float((lower + upper) / 2))
+    assert (bound.width * upper, float(bound)) == (upper - lower, float(upper))

@@ -8,7 +8,7 @@ from structured_rl.exact.errors import Undecided
 from structured_rl.search.coverings import propose_rates_and_prices, propose_witnesses
 from structured_rl.search.progress import Progress
 from structured_rl.witness.bound import Bound, proved_bound
-from structured_rl.witness.constants import Constant, Problem
+from structured_rl.witness.constants import CLOSED_WEIGHTS, Constant, Problem
 from structured_rl.witness.proofs import CoveringProof, FalseProof
 from structured_rl.witness.relaxed import kl_coverings
 
@@ -31,7 +31,7 @@ def find_bound(problem: Problem, constant: Constant, width: Fraction, progress: 
 
 def _propose(problem: Problem, constant: Constant, bits: int) -> CoveringProof:
     witnesses = {}
-    if constant == "K_un" or constant == "K_lip" or constant == "K_sharp":
+    if constant in CLOSED_WEIGHTS:
         low = high = problem.covering(constant)
     else:
         witnesses = propose_witnesses(problem.setting, problem.geometry(constant), bits)

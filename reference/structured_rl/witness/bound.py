@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
-from structured_rl.exact.functions import round_down, round_up
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO, short_text, to_decimal
 from structured_rl.spec.model import MDP, Pair, Table
@@ -47,22 +46,22 @@ class Bound:
         return [(each.pair, self.problem.mdp.changed(each.changes)) for each in self.challengers]
 
     def __float__(self) -> float:
-        return float(self.upper) if self.lower == self.upper else float((self.lower + self.upper) / 2)
+        return float(self.upper)
 
     def ends(self, digits: int = 10) -> str:
         """A statement that is true as written: the ends are rounded outward."""
-        if self.lower == self.upper and not (text := short_text(self.upper)).startswith("≈"):
+        if not self.width and not (text := short_text(self.upper)).startswith("≈"):
             return f"exactly {text}"
-        low, high = Context(prec=digits, rounding=ROUND_FLOOR), Context(prec=digits, rounding=ROUND_CEILING)
-        ends = round_down(self.lower, 100), round_up(self.upper, 100)
-        return f"between {to_decimal(ends[0], low):g} and {to_decimal(ends[1], high):g}"
+        low = Context(prec=digits, rounding=ROUND_FLOOR).divide(*self.lower.as_integer_ratio())
+        high = Context(prec=digits, rounding=ROUND_CEILING).divide(*self.upper.as_integer_ratio())
+        return f"between {low:g} and {high:g}"
 
     def __str__(self) -> str:
-        if self.lower == self.upper:
+        if not self.width:
             return short_text(self.upper)
         if self.width > Fraction(1, 10**6):
             return self.ends(7)
-        return f"≈{to_decimal((self.lower + self.upper) / 2, Context(prec=6)):g}"
+        return f"≈{to_decimal(self.upper, Context(prec=6)):g}"
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self}>"

@@ -1,5 +1,6 @@
 """The named constants: when each applies, and what a proof of it establishes."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,9 +13,9 @@ from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution, improve
 from structured_rl.spec.policies import Policy
-from structured_rl.spec.relaxations import covering_set, paper_weight, sharp_weight
+from structured_rl.spec.relaxations import Weight, covering_set, paper_weight, sharp_weight
 from structured_rl.spec.setting import Setting, setting_of, why_not_ergodic
-from structured_rl.spec.structure import Structure, violation
+from structured_rl.spec.structure import Condition, Structure, violation
 from structured_rl.structures.general import lipschitz_part
 from structured_rl.witness.proofs import CoveringProof, FalseProof, StructuredProof, require
 from structured_rl.witness.relaxed import check_covering, kl_coverings
@@ -22,6 +23,9 @@ from structured_rl.witness.structured import check_structured
 
 Constant: TypeAlias = Literal["K_un", "K_lip", "K_unstructured", "K_structured", "K_sharp", "K_kl"]
 CONSTANTS: tuple[Constant, ...] = get_args(Constant)
+WITHOUT_STRUCTURE: tuple[Constant, ...] = ("K_un", "K_unstructured")
+CLOSED_WEIGHTS: Mapping[Constant, Weight] = {"K_un": paper_weight, "K_lip": paper_weight, "K_sharp": sharp_weight}
+"""The weights that are formulas. K_unstructured and K_kl have Kinf as weights, which need witnesses."""
 Proof: TypeAlias = CoveringProof | StructuredProof
 
 
@@ -42,6 +46,10 @@ class Problem:
         return setting_of(self.mdp, self.solution)
 
     @cached_property
+    def conditions(self) -> Sequence[Condition]:
+        return self.structure.conditions(self.mdp) if self.structure else ()
+
+    @cached_property
     def outside_structure(self) -> str | None:
         """Why φ ∉ Φ, if it is not."""
         if (broken := violation(self.mdp, self.structure)) is None:
@@ -60,7 +68,7 @@ class Problem:
             _ = self.setting
         except NotApplicable as reason:
             return str(reason)
-        if constant in ("K_un", "K_unstructured"):
+        if constant in WITHOUT_STRUCTURE:
             return None
         if constant == "K_structured" and self.structure is None:
             return "the model has no structure, so its K_Φ is K_unstructured"
@@ -70,26 +78,24 @@ class Problem:
 
     def geometry(self, constant: Constant) -> Lipschitz | None:
         """The distances that the constant's covering set uses."""
-        return None if constant in ("K_un", "K_unstructured") else lipschitz_part(self.structure)
+        return None if constant in WITHOUT_STRUCTURE else lipschitz_part(self.structure)
 
-    def covering(self, constant: Literal["K_un", "K_lip", "K_sharp"]) -> Covering:
-        weight = sharp_weight if constant == "K_sharp" else paper_weight
-        return covering_set(self.setting, weight, self.geometry(constant))
+    def covering(self, constant: Constant) -> Covering:
+        return covering_set(self.setting, CLOSED_WEIGHTS[constant], self.geometry(constant))
 
 
 def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[Fraction, Fraction]:
     """The bounds on the constant that the proof establishes."""
     if reason := problem.why_not(constant):
         raise FalseProof(f"{constant} does not apply: {reason}")
-    setting = problem.setting
-    if constant == "K_structured" and isinstance(proof, StructuredProof) and problem.structure:
-        return check_structured(setting, problem.structure.conditions(problem.mdp), proof)
-    if constant == "K_structured" or isinstance(proof, StructuredProof):
-        raise FalseProof(f"the proof of {constant} is of the wrong kind")
-    if constant == "K_unstructured" or constant == "K_kl":
-        return check_covering(setting, *kl_coverings(setting, problem.geometry(constant), proof.kinf), proof)
-    covering = problem.covering(constant)
-    return check_covering(setting, covering, covering, proof)
+    require(isinstance(proof, StructuredProof) == (constant == "K_structured"), "the proof is of the wrong kind")
+    if isinstance(proof, StructuredProof):
+        return check_structured(problem.setting, problem.conditions, proof)
+    if constant in CLOSED_WEIGHTS:
+        low = high = problem.covering(constant)
+    else:
+        low, high = kl_coverings(problem.setting, problem.geometry(constant), proof.kinf)
+    return check_covering(problem.setting, low, high, proof)
 
 
 def check_policy(mdp: MDP, policy: Policy) -> Solution:

@@ -53,8 +53,7 @@ class _Feasible:
 
 
 def find_structured_bound(problem: Problem, width: Fraction, progress: Progress) -> Bound:
-    assert problem.structure is not None
-    proof = find_structured_proof(problem.setting, problem.structure.conditions(problem.mdp), width, progress)
+    proof = find_structured_proof(problem.setting, problem.conditions, width, progress)
     progress("checking the proof of K_structured")
     return proved_bound(problem, "K_structured", proof)
 

@@ -1,0 +1,32 @@
+"""What the manual promises about the code that must be trusted."""
+
+import ast
+import dataclasses
+import importlib
+from pathlib import Path
+
+import pytest
+
+import structured_rl
+
+PACKAGE = Path(structured_rl.__file__).parent
+FILES = [path for folder in ("spec", "structures", "witness") for path in sorted((PACKAGE / folder).glob("[a-z]*.py"))]
+
+
+def test_records_are_frozen():
+    """Derived values are cached on them."""
+    modules = [importlib.import_module(f"structured_rl.{path.parent.name}.{path.stem}") for path in FILES]
+    records = {
+        each
+        for module in modules
+        for each in vars(module).values()
+        if isinstance(each, type) and dataclasses.is_dataclass(each) and each.__module__ == module.__name__
+    }
+    assert len(records) > 30
+    assert [record for record in records if not record.__dataclass_params__.frozen] == []
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_no_float_is_written(path):
+    nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+    assert [node.lineno for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, float)] == []
