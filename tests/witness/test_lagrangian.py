@@ -73,6 +73,11 @@ def test_a_piece_must_be_able_to_keep_the_support():
     assert bounds(argument, [at_most(-TINY, OTHER)], setting=srl.setting(bandit(["1/2", "1/4", 0]))) == [srl.INFINITY]
 
 
+def test_an_affordable_inequality_drops_nothing():
+    never_pays = srl.setting(bandit(["1/2", "1/4", 0]))
+    assert bounds(replace(NOTHING, linear={0: F(1)}), [at_most(TINY, OTHER)], setting=never_pays) == [-TINY]
+
+
 def test_rewards_beside_a_named_value_stay_available():
     """Forbidding the reward 1 does not stop a reward just below it."""
     never_one = Linear({Reward(ARM, F(1)): F(1)}, F(0), "")
@@ -114,6 +119,10 @@ class TestDistances:
     def proved(self, radius, argument=argument):
         conditions = [Close(self.z, (0, 1), F(radius), ""), at_most("1/10", self.z)]
         return bounds(argument, conditions, {}, self.setting, self.z)
+
+    def test_the_challenge_rewards_moving_to_the_best_state(self):
+        argument = Multipliers(F(9), {}, {}, {})
+        assert bounds(argument, [], {}, self.setting, self.z) == [F(9, 2) - 9 - 4]
 
     def test_the_radius_at_which_it_ties(self):
         assert self.proved("8/5") == [srl.INFINITY]
