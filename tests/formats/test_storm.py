@@ -56,6 +56,12 @@ def test_storm_finds_the_same_gain_in_our_drn(source, tmp_path):
     assert F(str(result[0].value)) == srl.solve(mdp).gain[0]
 
 
+def test_an_older_drn_without_a_count_of_choices(tmp_path):
+    save(path := tmp_path / "m.drn", EXPECTED)
+    path.write_text(path.read_text().replace("@nr_choices\n4\n", "").replace("@value_type: rational\n", ""))
+    assert srl.load(path)[0] == EXPECTED
+
+
 def test_choosing_among_reward_models(tmp_path):
     path = written(tmp_path, THIRDS + 'rewards "time" true : 1; endrewards')
     with pytest.raises(srl.InputError, match="--reward-model"):
@@ -92,6 +98,8 @@ def test_a_bad_program_gets_its_cause(old, new, message, tmp_path, capfd):
     [
         ("@nr_states\n3", "@nr_states\n99999999999", "200,000 states"),
         ("2 : 1/3", "99999999999 : 1/3", "99999999999"),
+        ("action 1 [", "action go on [", "line 17: Storm would skip this reward"),
+        ("[0] init", "init [1]", "line 12: Storm would skip this reward"),
         ("2 : 1/3", "2 : 1/4", "sum to 11/12"),
     ],
 )

@@ -96,5 +96,8 @@ def seeds(name):
         np.savez(packed := io.BytesIO(), **arrays[2])
         return [packed.getvalue(), *(json.dumps(each).encode() for each in arrays)]
     else:
-        texts = [(EXAMPLES / "machine.prism").read_text(), "@nr_states\n2\n@nr_choices\n2\n0 : 1e-3\n1 : 1/20 // 1/0"]
+        texts = [
+            (EXAMPLES / "machine.prism").read_text(),
+            "@nr_states\n2\n@model\nstate 0 [1] a\naction b [2]\n0 : 1e-3\n1 : 1/20 // 1/0",
+        ]
     return [text.encode() for text in texts]

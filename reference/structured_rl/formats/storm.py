@@ -32,6 +32,7 @@ _COMMENT = re.compile(r"//.*")
 _NUMBER = re.compile(
     r"(?<![\w.])[0-9]*+(?:\.[0-9]++(?:[eE][-+]?[0-9]++)?|(?<=[0-9])\.?[eE][-+]?[0-9]++|(?<=[0-9])/0++(?!\.))"
 )
+_LATE_REWARD = re.compile(r"^[ \t]*+(?:state|action) ++\S++ ++[^\[\s][^\[\n]*+\[[-+0-9.]", re.MULTILINE)
 _DECLARED = re.compile(r"@nr_(states|choices)\s++([0-9]++)")
 
 
@@ -61,17 +62,26 @@ def read_storm(path: Path, options: Options) -> MDP:
 
 
 def screen(text: str) -> bool:
-    """Refuse sizes and numbers on which Storm would hang or die. Say whether any number is a decimal."""
+    """Refuse what would make Storm hang, die or misread. Say whether any number is a decimal."""
     code = _COMMENT.sub("", text)
     for what, count in _DECLARED.findall(code):
         check_size(int(rational(count)) if what == "states" else 0, int(rational(count)))
+    if "@model" in code and (late := _LATE_REWARD.search(code)):
+        cause = (
+            "Storm would skip this reward; it must come right after the state's number or the action's one-word name"
+        )
+        raise UnreadableFile(f"line {_line(code, late.start())}: {cause}")
     numbers = dict.fromkeys(_NUMBER.findall(code))
     for number in numbers:
         try:
             rational(number)
         except InvalidNumber as cause:
-            raise UnreadableFile(f"line {code.count(chr(10), 0, code.find(number)) + 1}: {cause}") from None
+            raise UnreadableFile(f"line {_line(code, code.find(number))}: {cause}") from None
     return bool(numbers)
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def _run_storm(text: str, name: str, options: Options) -> Any:
@@ -93,9 +103,8 @@ def _run_storm(text: str, name: str, options: Options) -> Any:
             raise UnreadableFile("Storm crashed on it, as it does on a division by zero, or is older than stormpy 2")
         built = json.loads(output.read_bytes())
     if "error" in built:
-        raise UnreadableFile(
-            re.sub(r"^\w+Exception: ", "", built["error"].replace(str(model), "the file")).strip()[:600]
-        )
+        cause = re.sub(r"^\w+Exception: | into \w*gmp_expr\w*", "", built["error"].replace(str(model), "the file"))
+        raise UnreadableFile(cause.strip()[:600])
     return built
 
 

@@ -15,7 +15,7 @@ def _build(path: str, most_states: int, constants: str) -> Any:
     storm = stormpy.developer
     if path.endswith(".drn"):
         parsing = storm.DirectEncodingParserOptions()
-        parsing.build_choice_labeling = True
+        parsing.build_choice_labeling = b"@nr_choices" in Path(path).read_bytes()  # Older files lack it.
         return stormpy.build_model_from_drn[stormpy.Rational](path, options=parsing)
     program = stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
     if constants:
