@@ -15,6 +15,9 @@ from pathlib import Path
 
 import pytest
 
+import structured_rl
+from tests.commands import run
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -74,3 +77,17 @@ def test_links(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_public_name_is_documented():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in structured_rl.__all__ if not re.search(f"`{name}[`(]", page)] == []
+    assert all(getattr(structured_rl, name) is not None for name in structured_rl.__all__)
+
+
+def test_every_command_is_documented():
+    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    for program in "structured-rl", "structured-rl-check":
+        commands = re.findall(r"^  (\w+)  ", run(program, "--help").stdout.partition("Commands:")[2], re.MULTILINE)
+        assert len(commands) >= 5
+        assert [command for command in commands if f"`{program} {command}" not in page] == []

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import structured_rl as srl
-from structured_rl.formats.certificates import certificate_document, fingerprint
+from structured_rl.formats.certificates import certificate_document, fingerprint, write_certificate
 from structured_rl.spec.kernel import Kernel, bernoulli
 from structured_rl.witness.constants import CONSTANTS
 from structured_rl_check.certificates import FalseProof, verify
@@ -176,6 +176,13 @@ def test_a_bound_cannot_be_claimed_where_none_applies():
     document["results"]["K_lip"] = {"lower": "0", "upper": "1"}
     with pytest.raises(FalseProof, match="'K_lip'"):
         verify(*srl.load("unimodal"), document)
+
+
+def test_a_certificate_too_large_to_read_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("structured_rl.formats.certificates.MAX_BYTES", 100)
+    with pytest.raises(srl.InputError, match="read back"):
+        write_certificate(tmp_path / "proof.json", certified("unimodal")[0].problem, {})
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_digest_is_as_documented():

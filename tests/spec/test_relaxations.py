@@ -70,6 +70,11 @@ def test_sharp_and_kl_sets():
     assert found.K_kl.rates not in srl.feasible_set(mdp, structure, "sharp")
 
 
+def test_rows_leave_out_zeros_only():
+    rows = relaxations.covering_set(SETTING, lambda setting, z, target, c: F(z[0]), LIPSCHITZ).rows
+    assert rows == [{(1, 0): 1, (2, 0): 2, (3, 0): 3}] * 4
+
+
 def test_a_row_with_an_infinite_weight_is_dropped():
     assert [[0, 0]] in srl.feasible_set(bandit([1, "1/2"]), weights="kl")
 

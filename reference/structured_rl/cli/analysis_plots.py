@@ -8,6 +8,7 @@ from pathlib import Path
 from structured_rl.cli.plots import figure
 from structured_rl.exact.rationals import ZERO, to_decimal
 from structured_rl.formats.results import NO_GAPS
+from structured_rl.models.catalogue import CATALOGUE
 from structured_rl.spec.errors import NotApplicable
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.constants import Constant, Problem
@@ -59,10 +60,11 @@ def draw_sweep(path: Path, family: str, sizes: Sequence[int], rows: Sequence[Map
             colour, marker, line = _STYLES[name]
             if points := [(size, _float(b.upper)) for size, row in zip(sizes, rows) if (b := row[name]) and b.upper]:
                 axes.plot(*zip(*points), marker + line, color=colour, label=name)
-        axes.set(title=f"Regret per unit of log T on {family}", xlabel="size", ylabel="K", xscale="log", yscale="log")
+        counted = CATALOGUE[family].parameters[0].lower()
+        axes.set(title=f"Regret per unit of log T on {family}", xlabel=counted, ylabel="K", xscale="log", yscale="log")
         axes.set_xticks(sizes, map(str, sizes))
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
+        axes.set_xticks([], minor=True)
         axes.yaxis.set_minor_formatter("")
         axes.grid(alpha=0.25, which="both", axis="y")
         if axes.lines:

@@ -1,6 +1,5 @@
 """`structured-rl analyze`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -47,11 +46,9 @@ def analyze(
         warn(f"the search did not reach the width {structured_width}; K_structured is proved to be {structured.ends()}")
 
     if certificate:
-        from structured_rl.formats.certificates import certificate_document
-        from structured_rl.formats.files import replacing
+        from structured_rl.formats.certificates import write_certificate
 
-        with replacing(certificate) as temporary:
-            temporary.write_text(json.dumps(certificate_document(problem, constants)) + "\n", encoding="utf-8")
+        write_certificate(certificate, problem, constants)
     if plot:
         from structured_rl.cli.analysis_plots import draw_pairs
 

@@ -22,10 +22,24 @@ BAD_INPUT = 2
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of tables.")]
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"structured-rl {version('structured-rl')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def application(summary: str, epilog: str | None = None) -> typer.Typer:
     # Plain help spares importing Rich and Markdown, which would triple the time of --help.
     return typer.Typer(
-        callback=lambda: None,
+        callback=_options,
         help=summary,
         epilog=epilog,
         rich_markup_mode=None,

@@ -8,6 +8,8 @@ from flint import arb, fmpz
 from structured_rl.exact.enclosures import Enclosure, Operand, Real, apply, floor
 from structured_rl.exact.rationals import ZERO
 
+_LARGEST_POWER = 200
+
 
 def log(value: Operand) -> Real:
     """The natural logarithm of a positive number."""
@@ -26,6 +28,15 @@ def power(base: Fraction, exponent: Fraction) -> Real:
     if top is None or bottom is None:
         return apply(_power, base, exponent)
     return Fraction(top, bottom) ** exponent.numerator
+
+
+def product_of_powers(first: tuple[Fraction, Fraction], second: tuple[Fraction, Fraction]) -> Real:
+    """a^s · b^t for (a, s) and (b, t). It is taken as one root, because a product of irrationals can be rational."""
+    (a, s), (b, t) = first, second
+    degree = s.denominator * t.denominator
+    if max(s, t) * degree > _LARGEST_POWER:
+        return power(a, s) * power(b, t)
+    return power(a ** int(s * degree) * b ** int(t * degree), Fraction(1, degree))
 
 
 def positive_part(value: Real) -> Real:

@@ -1,16 +1,18 @@
 """Certificates as JSON. docs/certificates.md describes the format."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.exact.rows import distribution
-from structured_rl.formats.files import UnreadableFile
+from structured_rl.formats.files import MAX_BYTES, UnreadableFile, UnwritableFile, replacing
 from structured_rl.formats.results import challenger_document, kernel_document, results_document
 from structured_rl.spec.kernel import Kernel, MeanOnly
 from structured_rl.spec.kinf import KinfWitness
@@ -47,6 +49,14 @@ def fingerprint(mdp: MDP) -> str:
         row = [f"{y}:{exact_text(p[y])}" for y in sorted(p)]
         digest.update(f"{x} {a} {','.join(row)} {','.join(law)}\n".encode())
     return digest.hexdigest()
+
+
+def write_certificate(path: Path, problem: Problem, bounds: Mapping[Constant, Bound | None]) -> None:
+    data = json.dumps(certificate_document(problem, bounds)).encode() + b"\n"
+    if len(data) > MAX_BYTES:
+        raise UnwritableFile(f"cannot write {path}: it would pass {MAX_BYTES:,} bytes, the most that can be read back")
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
 
 
 def certificate_document(problem: Problem, bounds: Mapping[Constant, Bound | None]) -> dict[str, object]:

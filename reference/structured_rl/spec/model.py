@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
+from structured_rl.exact.rationals import exact_text
 from structured_rl.spec.errors import InvalidModel
 from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
 from structured_rl.spec.names import Names
@@ -85,7 +86,7 @@ class MDP:
     def __repr__(self) -> str:
         if len(self.pairs) * len(self.states) > 200:
             return f"<MDP with {len(self.states)} states and {len(self.pairs)} pairs>"
-        rows = [[[str(chance) for chance in row] for row in state] for state in self.transitions]
+        rows = [[[exact_text(chance) for chance in row] for row in state] for state in self.transitions]
         return f"MDP({rows}, {[[_literal(reward) for reward in state] for state in self.rewards]})"
 
 
@@ -105,5 +106,5 @@ def require_same_pairs(phi: MDP, psi: MDP) -> None:
 
 def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> str | dict[str, str]:
     if isinstance(reward, Mapping):
-        return {str(value): str(chance) for value, chance in reward.items()}
-    return str(reward.value if isinstance(reward, MeanOnly) else reward)
+        return {exact_text(value): exact_text(chance) for value, chance in reward.items()}
+    return exact_text(reward.value if isinstance(reward, MeanOnly) else reward)

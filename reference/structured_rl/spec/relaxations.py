@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from structured_rl.exact.enclosures import Extended, Real
-from structured_rl.exact.functions import minimum, positive_part, power
+from structured_rl.exact.functions import minimum, positive_part, product_of_powers
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Covering
@@ -31,8 +31,13 @@ def covering_row(
     setting: Setting, weight: Weight, structure: Lipschitz | None, target: Pair
 ) -> dict[Pair, Real] | None:
     near = {target: ZERO} if structure is None else {z: structure.c(z, target) for z in setting.suboptimal}
-    row = {z: weight(setting, z, target, c) for z, c in near.items()}
-    return None if INFINITY in row.values() else {z: w for z, w in row.items() if w is not INFINITY and w != 0}
+    row = {}
+    for z, c in near.items():
+        if (w := weight(setting, z, target, c)) is INFINITY:
+            return None
+        if w:
+            row[z] = w
+    return row
 
 
 def paper_weight(setting: Setting, z: Pair, target: Pair, c: Real) -> Real:
@@ -76,11 +81,7 @@ def effective_size(setting: Setting, space: Embedding) -> Real:
     d = len(space.points[0])
     side = max(max(axis) - min(axis) for axis in zip(*space.points))
     fineness = 8 * space.constant * (setting.span + 1) / _min_gap(setting)
-    m, n = space.exponent.as_integer_ratio()
-    if max(m, n) <= 100:  # One root instead of two, because a product of irrationals may be rational.
-        across = power((side**2 * d) ** m * fineness ** (2 * n), Fraction(1, 2 * m))
-    else:
-        across = power(side**2 * d, Fraction(1, 2)) * power(fineness, 1 / space.exponent)
+    across = product_of_powers((side**2 * d, Fraction(1, 2)), (fineness, 1 / space.exponent))
     return minimum(Fraction(len(space.points)), (across + 1) ** d)
 
 
