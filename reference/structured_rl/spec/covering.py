@@ -11,7 +11,7 @@ from typing import TypeAlias
 from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.enclosures import Enclosure, Extended, Operand, Real, extended_total
 from structured_rl.exact.functions import round_down
-from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.infinity import Infinity
 from structured_rl.exact.linear_programs import BasisSearch, LinearProgram, minimise
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.divergence import divergence
@@ -27,7 +27,7 @@ WEIGHT_BITS = 64
 
 def information(eta: Rates, weights: Mapping[Pair, Extended]) -> Extended:
     """Σ η(z) w(z), with ∞ · 0 = 0."""
-    return extended_total(_times(eta.get(z, ZERO), weight) for z, weight in weights.items())
+    return extended_total(eta.get(z, ZERO) * weight for z, weight in weights.items())
 
 
 def divergences(phi: MDP, psi: MDP) -> dict[Pair, Extended]:
@@ -85,7 +85,3 @@ def allocate(
     program = LinearProgram(list(costs.values()), rows, [ONE] * len(rows))
     optimum = minimise(program, search(program) if search else None, lexicographic=True)
     return Allocation(dict(zip(costs, optimum.primal)), optimum.dual)
-
-
-def _times(rate: Fraction | Infinity, weight: Extended) -> Extended:
-    return INFINITY * rate if weight is INFINITY else INFINITY * weight if rate is INFINITY else weight * rate
