@@ -1,4 +1,4 @@
-"""The fuzzing targets stay runnable, and inputs that once broke a reader stay harmless."""
+"""The fuzzing targets stay runnable."""
 
 import pytest
 
