@@ -95,3 +95,8 @@ def test_hypotheses():
         srl.is_confusing(river, river)
     with pytest.raises(srl.InputError, match="differ in their states"):
         srl.is_confusing(PHI, river)
+
+
+def test_models_are_compared_by_value():
+    psi = changed((0, 0), reward="9/10")
+    assert srl.is_confusing(PHI, srl.MDP(psi.transitions, psi.rewards))

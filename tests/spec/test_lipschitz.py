@@ -85,3 +85,26 @@ def test_extreme_exponents_are_allowed():
 def test_positions_must_match_the_model(states, actions):
     with pytest.raises(srl.InputError, match="the structure places"):
         srl.bounds(bandit([0, 1]), srl.Lipschitz(states, actions, 1, 1)).K_lip  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    ("places", "alpha", "links"),
+    [
+        ([2, 0, 1], 1, [(1, 2), (2, 0)]),
+        ([2, 0, 1], "3/2", [(1, 2), (2, 0)]),
+        ([2, 0, 1], "1/2", [(0, 1), (0, 2), (1, 2)]),
+        ([[2, 0], [0, 0], [1, 0]], 1, [(0, 1), (0, 2), (1, 2)]),
+    ],
+)
+def test_the_order_of_links_is_as_certificates_expect(places, alpha, links):
+    conditions = srl.Lipschitz([0], places, 0, "1/10", 1, alpha).conditions(bandit())
+    assert [(each.z[1], each.other[1]) for each in conditions[::3]] == links
+
+
+def test_constraints_that_cannot_fail_are_left_out():
+    counts = [len(srl.Lipschitz([0], [0, 1], 0, c).conditions(bandit([0, 0]))) for c in ("0.9", 1, "1.9", 2, "2.1")]
+    assert counts == [3, 1, 1, 0, 0]
+
+
+def test_hundreds_of_points():
+    assert violation(bandit([0] * 300), srl.Lipschitz([0], range(300), 0, 9)) is None

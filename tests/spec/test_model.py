@@ -2,10 +2,12 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import structured_rl as srl
 from structured_rl.spec.kernel import Kernel, bernoulli
 from structured_rl.spec.names import Names
+from structured_rl.spec.tables import check_size
 
 MODEL = srl.MDP([[["1/2", "1/2"], {"1": 1}], [[0.25, 0.75]]], [["3/4", {"0": "1/2", "1/2": "1/2"}], [8]])
 
@@ -86,3 +88,56 @@ def test_value():
 def test_refusals(transitions, rewards, message):
     with pytest.raises(srl.InputError, match=message):
         srl.MDP(transitions, rewards)
+
+
+def test_names():
+    names = Names(("low", "high"), (("wait", "work"), ("wait",)))
+    assert (names.pair((0, 1)), names.pair((1, 0))) == ("(state low, action work)", "(state high, action wait)")
+    assert Names().pair((2, 3)) == "(state 2, action 3)"
+    for states, actions in (("a", "a"), None), (("a", ""), None), (("a\n",), None), (None, (("a", "b"), ("c",) * 3)):
+        with pytest.raises(srl.InputError, match="name"):
+            Names(states, actions)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [Names(("a",)), Names(("a", "b", "c")), Names(None, (("a",), ("a",))), Names(None, (("a", "b"), ("a", "b")))],
+)
+def test_names_must_match_the_model(names):
+    with pytest.raises(srl.InputError, match="names"):
+        srl.MDP(MODEL.transitions, MODEL.rewards, names)
+
+
+def test_limits():
+    check_size(200_000, 1_000_000)
+    for states, pairs in (200_001, 200_001), (250_000, 250_000), (1, 1_000_001), (1, 2_000_000):
+        with pytest.raises(srl.InputError, match="limited to"):
+            check_size(states, pairs)
+
+
+def test_sizes_beyond_pythons_small_integers():
+    row, names = [1] + [0] * 299, Names(tuple(map(str, range(300))))
+    assert srl.MDP([[row] * 300] + [[row]] * 299, [[0] * 300] + [[0]] * 299, names).shape[0] == 300
+
+
+def test_arrays_of_any_precision():
+    for dtype in np.float32, np.float64, np.longdouble:
+        mdp = srl.MDP(np.array([[["0.1", "0.9"]]] * 2, dtype), np.array([["0.3"]] * 2, dtype))
+        assert (mdp[0, 0].p[0], mdp[0, 0].r) == (F(1, 10), F(3, 10))
+    assert srl.MDP([csr_array([[0.5, 0.5]])] * 2, [[0]] * 2)[1, 0].p[1] == F(1, 2)
+
+
+def test_only_the_other_layout_gets_its_hint():
+    for states, hinted in (3, True), (4, False), (1, False):
+        with pytest.raises(srl.InputError) as refusal:
+            srl.MDP([[[1, 0, 0]] * 3] * 2, [[0, 0]] * states)
+        assert ("(A, S, S)" in str(refusal.value)) == hinted
+
+
+def test_messages_show_the_offending_value():
+    with pytest.raises(srl.InputError, match="next state 7 is not one of 0 to 2$"):
+        srl.MDP([[{"7": 1}]] * 3, [[0]] * 3)
+    with pytest.raises(srl.InputError, match="outcome 1/2 is listed twice"):
+        srl.MDP([[[1]]], [[{0: "1/2", "1/2": "1/4", "0.5": "1/4"}]])
+    with pytest.raises(srl.InputError, match="next state"):
+        srl.MDP([[{"9" * 5000: 1}]], [[0]])
