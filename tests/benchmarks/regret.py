@@ -13,6 +13,7 @@ from structured_rl.cli.plots import figure
 from structured_rl.simulation.executors import open_executor
 
 IMED_RL = "statisticalrl_learners.MDPs_discrete.IMED_RL:IMEDRL"
+PRINTED, OTHERS = ("del-un", "del-lip"), ("IMED-RL", "del-repaired")
 SIZES = 4, 8, 16, 32, 64
 TUNED_ON = "random-lipschitz:16,2,0", "bandit:1/2,2/5", "bandit:1/10,1/2,9/10", "river-swim-ergodic"
 HELD_OUT = (
@@ -45,14 +46,16 @@ def compare(model, names, options, executor):
 def draw(path, by_size, options):
     with figure(path) as canvas:
         axes = canvas.subplots()
-        for name in by_size[SIZES[0]].by_learner:
-            regrets = [simulation.regret(name) for simulation in by_size.values()]
-            (line,) = axes.loglog(SIZES, [regret.mean for regret in regrets], "o-", label=name)
+        for name in (*PRINTED, *OTHERS):
+            sizes = [size for size in SIZES if name in by_size[size].by_learner]
+            regrets = [by_size[size].regret(name) for size in sizes]
+            (line,) = axes.loglog(sizes, [float(regret.mean) for regret in regrets], "o-", label=name)
             ends = [float(regret.best) for regret in regrets], [float(regret.worst) for regret in regrets]
-            axes.fill_between(SIZES, *ends, color=line.get_color(), alpha=0.15, linewidth=0)
+            axes.fill_between(sizes, *ends, color=line.get_color(), alpha=0.15, linewidth=0)
         axes.set_xticks(SIZES, map(str, SIZES))
         axes.set_xticks([], minor=True)
         axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.yaxis.set_minor_formatter("")
         axes.set(xlabel="states", ylabel=f"regret after {options.steps:,} steps")
         axes.set_title(f"two-cluster: mean, best and worst of {options.seeds} seeds")
         canvas.legend(loc="outside right center", frameon=False)
@@ -70,14 +73,17 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("folder", type=Path)
     arguments.add_argument("--plot", type=Path)
+    arguments.add_argument("--printed-up-to", type=int, default=SIZES[-1], metavar="STATES")
     options = arguments.parse_args()
     with open_executor(options.workers) as executor:
-        names = "del-un", "del-lip", "IMED-RL", "del-repaired"
-        by_size = {size: compare(f"two-cluster:{size}", names, options, executor) for size in SIZES}
+        by_size = {
+            size: compare(f"two-cluster:{size}", PRINTED * (size <= options.printed_up_to) + OTHERS, options, executor)
+            for size in SIZES
+        }
         if options.plot:
             draw(options.plot, by_size, options)
         for model in (*TUNED_ON, *HELD_OUT):
-            compare(model, ("IMED-RL", "del-repaired"), options, executor)
+            compare(model, OTHERS, options, executor)
 
 
 if __name__ == "__main__":

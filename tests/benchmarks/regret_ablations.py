@@ -1,6 +1,6 @@
 """What each difference between del-repaired and the paper is worth: its regret with that one difference undone.
 
-python -m tests.benchmarks.regret_ablations
+python -m tests.benchmarks.regret_ablations [--models MODEL …] [--only VARIANT]
 """
 
 from dataclasses import replace
@@ -111,8 +111,10 @@ class NoPooling(Repaired):
         return not self.counts.plays[z[0]][z[1]]
 
     def _pooled_model(self, states):
-        alone = [[pooled(self.counts, [(0, (x, a))], 1) for a in range(n)] for x, n in enumerate(self.shape)]
-        return self._estimate(Counts(alone))
+        rows = list(self.counts.tallies)
+        for x in states:
+            rows[x] = [pooled(self.counts, [(0, (x, a))], 1) for a in range(self.shape[x])]
+        return self._estimate(Counts(rows))
 
 
 class NoImaginaryPlay(Repaired):
@@ -134,11 +136,14 @@ def make(variant, structure, states, actions):
 
 
 def main():
-    options = parser(__doc__).parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--models", nargs="+", default=MODELS)
+    arguments.add_argument("--only", choices=[variant.__name__ for variant in VARIANTS])
+    options = arguments.parse_args()
     with open_executor(options.workers) as executor:
-        for variant in VARIANTS:
+        for variant in (variant for variant in VARIANTS if options.only in (None, variant.__name__)):
             cells = []
-            for mdp, structure in map(structured_rl.load, MODELS):
+            for mdp, structure in map(structured_rl.load, options.models):
                 regret = structured_rl.simulate(
                     mdp,
                     learners={variant.__name__: partial(make, variant, structure)},

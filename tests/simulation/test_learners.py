@@ -133,8 +133,8 @@ def test_shortcuts_follow_a_history_that_the_learner_did_not_choose():
 def test_learners_run_under_every_structure(model):
     mdp, structure = structured_rl.load(model)
     draws = Random(1)
-    for name in "del", "del-repaired":
-        learner, environment = learner_for(name, mdp, structure, zeta="1/50"), Environment(mdp, 0)
+    for name, zeta in ("del", "1/50"), ("del-repaired", None):
+        learner, environment = learner_for(name, mdp, structure, zeta=zeta), Environment(mdp, 0)
         for x, a in mdp.pairs:
             for _ in range(draws.randrange(100, 120)):
                 learner.update(x, a, *environment.step(x, a))
