@@ -39,6 +39,7 @@ def verify(
     stored = read_certificate(certificate if isinstance(certificate, Mapping) else read_json(Path(certificate)), mdp)
     if missing := [key for key in _REQUIRED if key not in stored.results]:
         raise UnreadableFile(f"this is not a certificate: its results lack {', '.join(missing)}")
+    require(set(stored.proofs) <= set(stored.results), "a proof belongs to no result")
     problem = Problem(mdp, structure, check_policy(mdp, stored.policy))
     try:
         verified = Verified(

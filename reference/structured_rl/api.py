@@ -21,11 +21,12 @@ from structured_rl.spec import kinf as theorem_2
 from structured_rl.spec.confusing import Verdict
 from structured_rl.spec.covering import Covering, Rates
 from structured_rl.spec.errors import InvalidModel, NotApplicable
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.optimal_policies import OptimalPolicies
 from structured_rl.spec.setting import Setting, setting_of
 from structured_rl.spec.structure import Predicate, Structure, Unstructured
+from structured_rl.spec.tables import index, listed, nested
+from structured_rl.structures.general import lipschitz_part
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.constants import CONSTANTS, Constant, Problem
 from structured_rl.witness.membership import Membership
@@ -122,15 +123,17 @@ def optimal_policies(mdp: MDP) -> OptimalPolicies:
 
 def kl(p: Collection[Number], q: Collection[Number]) -> Extended:
     """KL(p, q) in nats, for two lists of probabilities."""
-    if len(p) != len(q):
-        raise InvalidModel(f"the distributions have {len(p)} and {len(q)} outcomes")
-    return divergence.kl(distribution(range(len(p)), p), distribution(range(len(q)), q))
+    first, second = listed(p, "p"), listed(q, "q")
+    if len(first) != len(second):
+        raise InvalidModel(f"the distributions have {len(first)} and {len(second)} outcomes")
+    return divergence.kl(distribution(range(len(first)), first), distribution(range(len(second)), second))
 
 
 def kinf(mdp: MDP, pair: Pair, threshold: Number | None = None, bias: Collection[Number] | None = None) -> Extended:
     """inf {KL(z) : r_ψ + p_ψ·h ≥ u}. By default h is h* and u is g* + h*(x), as in Theorem 2."""
-    _require_pair(mdp, pair)
-    h = solve(mdp).bias if bias is None else Vector(map(rational, bias))
+    pair = _pair(mdp, pair)
+    _ = mdp[pair].q
+    h = solve(mdp).bias if bias is None else Vector(map(rational, listed(bias, "the bias")))
     if len(h) != len(mdp.states):
         raise InvalidModel(f"the bias has {len(h)} entries for {len(mdp.states)} states")
     u = setting(mdp).gain + h[pair[0]] if threshold is None else rational(threshold)
@@ -144,8 +147,7 @@ def is_confusing(mdp: MDP, psi: MDP, structure: Structure | Predicate | None = N
 
 def is_confusing_at(mdp: MDP, pair: Pair, psi: MDP, structure: Structure | Predicate | None = None) -> Verdict:
     """Whether ψ ∈ Δ_Φ(x, a; φ), the single-pair set of Theorem 2."""
-    _require_pair(mdp, pair)
-    return confusing.is_confusing_at(setting(mdp), pair, psi, structure)
+    return confusing.is_confusing_at(setting(mdp), _pair(mdp, pair), psi, structure)
 
 
 def is_feasible(eta: RateTable, mdp: MDP, structure: Structure | None = None) -> Membership:
@@ -160,7 +162,7 @@ def is_feasible(eta: RateTable, mdp: MDP, structure: Structure | None = None) ->
 
 @dataclass(frozen=True)
 class FeasibleSet:
-    """A subset of F_Φ with finitely many constraints. Test rates with `in`."""
+    """Finitely many constraints on η, tested with `in`. It lies inside F_Φ provided that φ ∈ Φ."""
 
     mdp: MDP
     covering: Covering
@@ -170,27 +172,26 @@ class FeasibleSet:
 
 
 def feasible_set(
-    mdp: MDP, structure: Lipschitz | None = None, weights: Literal["paper", "sharp", "kl"] = "paper"
+    mdp: MDP, structure: Structure | None = None, weights: Literal["paper", "sharp", "kl"] = "paper"
 ) -> FeasibleSet:
     """F_un, or F_lip under a Lipschitz structure. Other weights give the sharp and the KL covering sets."""
     if weights not in WEIGHTS:
         raise InputError(f"the weights are one of {', '.join(WEIGHTS)}, not {weights!r}")
-    if structure is not None:
-        structure.require_fit(mdp)
-    return FeasibleSet(mdp, relaxations.covering_set(setting(mdp), WEIGHTS[weights], structure))
+    if lipschitz := lipschitz_part(structure):
+        lipschitz.require_fit(mdp)
+    return FeasibleSet(mdp, relaxations.covering_set(setting(mdp), WEIGHTS[weights], lipschitz))
 
 
 def rates(eta: RateTable, mdp: MDP) -> Rates:
     if isinstance(eta, Mapping):
-        for pair in eta:
-            _require_pair(mdp, pair)
-        return {pair: _rate(rate) for pair, rate in eta.items()}
-    if tuple(map(len, eta)) != mdp.shape:
+        return {_pair(mdp, pair): _rate(rate) for pair, rate in eta.items()}
+    table = nested(eta, "rates")
+    if tuple(map(len, table)) != mdp.shape:
         raise InvalidModel("η needs one rate for each state and action")
-    return {(x, a): _rate(rate) for x, row in enumerate(eta) for a, rate in enumerate(row)}
+    return {(x, a): _rate(rate) for x, row in enumerate(table) for a, rate in enumerate(row)}
 
 
-def _rate(value: Number) -> Fraction | Infinity:
+def _rate(value: object) -> Fraction | Infinity:
     if not isinstance(value, Fraction | int) and str(value).lower() in ("inf", "infinity", "∞"):
         return INFINITY
     if (rate := rational(value)) < 0:
@@ -198,6 +199,8 @@ def _rate(value: Number) -> Fraction | Infinity:
     return rate
 
 
-def _require_pair(mdp: MDP, pair: Pair) -> None:
-    if tuple(pair) not in mdp.pairs:
-        raise InvalidModel(f"the model has no pair {pair}")
+def _pair(mdp: MDP, pair: object) -> Pair:
+    if len(parts := listed(pair, "a pair")) != 2:
+        raise InvalidModel("a pair is a state and an action")
+    x = index(parts[0], len(mdp.states), "the state")
+    return x, index(parts[1], len(mdp.actions(x)), "the action")

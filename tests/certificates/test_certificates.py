@@ -138,6 +138,7 @@ CHANGE = ("proofs", "K_structured", "confusing_models", 0, "changes", 0)
         (["results", "S_lip", "upper"], "3", "interval given for S_lip"),
         (["results", "K_lip"], None, "K_lip applies"),
         (["proofs", "K_lip"], ..., "has no proof"),
+        (["results", "K_kl"], ..., "no result"),
         (["proofs", "K_un", "rates"], lambda rates: rates + rates[:1], "twice"),
         ([*CHANGE, "pair"], [4, 0], "no pair"),
         ([*CHANGE, "pair"], [0, -1], "no pair"),

@@ -52,7 +52,8 @@ def test_a_gain_that_differs_by_state(tmp_path):
     assert (results["gain"], results["gaps"], results["min_gap"]) == (["0", "1"], None, None)
     assert "gaps are not defined" in analyze(model).stdout
     run("structured-rl-check", "verify", model, tmp_path / "proof.json")
-    analyze(model, "--plot", tmp_path / "gaps.png", status=2)
+    analyze(model, "--plot", tmp_path / "gains.svg")
+    assert "optimal gain" in (tmp_path / "gains.svg").read_text(encoding="utf-8")
 
 
 def test_the_table():

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from fractions import Fraction as F
 
@@ -195,3 +196,17 @@ def test_slow_mixing_with_known_transitions(rare):
     arms = [(mdp[z].r, setting.gap(z)) for z in setting.suboptimal]
     bound = certified_bound(mdp, srl.KnownTransitions.of(mdp))
     assert encloses(bound, lambda: sum(real(gap) / bernoulli_kl(r, r + gap) for r, gap in arms), 1e-6)
+
+
+@pytest.mark.parametrize("digits", [3, 6, 9, 12, 40])
+def test_a_model_barely_inside_its_structure(digits):
+    """The constants are the least that fit, rounded up, which leaves a sliver far too thin for floats."""
+    law = {"1/3": "1/2", 1: "1/2"}
+    mdp = srl.MDP(
+        [[["1/2", "1/2"], ["2/3", "1/3"], ["1/4", "3/4"]], [["3/4", "1/4"], [1, 0]]], [["3/4", law, 1], [law, 0]]
+    )
+    places = [[2, 2], [1, 0]], [[0, 0], [0, 2], [2, 2]]
+    least = srl.Lipschitz(*places, 0, 0, "1/2", "1/2").least_constants(mdp)
+    constants = [F(math.ceil(L.refine("1e-60").upper * 10**digits), 10**digits) for L in least]
+    structure = srl.Intersection([srl.Lipschitz(*places, *constants, "1/2", "1/2"), srl.KnownSupport.of(mdp)])
+    assert certified_bound(mdp, structure).width <= WIDTH

@@ -78,6 +78,10 @@ def test_single_pair_sets_allow_no_second_change():
     assert [srl.is_confusing_at(PHI, z, psi).pair for z in [(0, 0), (1, 1)]] == [(1, 1), (0, 0)]
 
 
+def test_an_optimal_pair_has_no_single_pair_set():
+    assert srl.is_confusing_at(PHI, (0, 1), changed((0, 1), reward="9/10")).failed == "challenge"
+
+
 def test_any_predicate_is_a_structure():
     psi = changed((0, 0), reward="9/10")
     assert srl.is_confusing(PHI, psi, lambda model: model[0, 0].r < 1)

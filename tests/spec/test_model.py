@@ -135,7 +135,7 @@ def test_only_the_other_layout_gets_its_hint():
 
 
 def test_messages_show_the_offending_value():
-    with pytest.raises(srl.InputError, match="next state 7 is not one of 0 to 2$"):
+    with pytest.raises(srl.InputError, match=r"next state 7 is not one of 0 to 2$"):
         srl.MDP([[{"7": 1}]] * 3, [[0]] * 3)
     with pytest.raises(srl.InputError, match="outcome 1/2 is listed twice"):
         srl.MDP([[[1]]], [[{0: "1/2", "1/2": "1/4", "0.5": "1/4"}]])

@@ -58,6 +58,10 @@ def test_kinf_witnesses():
     own, other = proof.kinf[ARM, ARM], {(OTHER, OTHER): proof.kinf[OTHER, OTHER]}
     for witnesses, message in [
         (other, "has no witness"),
+        ({**proof.kinf, (BEST, BEST): own}, "no weight"),
+        ({**proof.kinf, (ARM, OTHER): own}, "no weight"),
+        ({**proof.kinf, (OTHER, ARM): own}, "no weight"),
+        (other | {(ARM, ARM): replace(own, alternative=bandit(["1/2"])[0, 0])}, "no challenger"),
         (other | {(ARM, ARM): replace(own, alternative=bandit(["0.499"])[0, 0])}, "no challenger"),
         (other | {(ARM, ARM): replace(own, alternative=bandit([1])[0, 0])}, "no challenger"),
         (other | {(ARM, ARM): replace(own, alternative=bandit(["0.501"])[0, 0])}, "more than its gap"),
@@ -104,6 +108,9 @@ def test_the_level():
 
 def test_a_proof_must_be_of_its_constants_kind():
     rejected("K_structured", EXACT, "wrong kind")
+    rejected("K_un", replace(EXACT, kinf=FOUND.K_unstructured.proof.kinf), "no weight")
+    with pytest.raises(srl.InputError, match="given by constraints"):
+        srl.bounds(PROBLEM.mdp, lambda model: True)
     rejected("K_un", StructuredProof({}, {}, [], []), "wrong kind")
     rejected("K_lip", EXACT, "does not apply", srl.bounds(PROBLEM.mdp).problem)
 

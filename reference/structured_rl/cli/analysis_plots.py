@@ -9,7 +9,6 @@ from structured_rl.cli.plots import figure
 from structured_rl.exact.rationals import ZERO, to_decimal
 from structured_rl.formats.results import NO_GAPS
 from structured_rl.models.catalogue import CATALOGUE
-from structured_rl.spec.errors import NotApplicable
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.constants import Constant, Problem
 
@@ -28,7 +27,12 @@ def draw_pairs(path: Path, title: str, problem: Problem, bounds: Mapping[Constan
     """Gaps above and, where the constants apply, their rates below."""
     mdp, gaps = problem.mdp, problem.solution.gaps
     if gaps is None:
-        raise NotApplicable(f"there is nothing to plot: {NO_GAPS}")
+        with figure(path) as canvas:
+            axes = canvas.subplots()
+            axes.bar(mdp.states, list(map(_float, problem.solution.gain)), color="#777777")
+            axes.set(title=f"{title}\n{NO_GAPS}", xlabel="index of the state", ylabel="optimal gain")
+            axes.locator_params("x", integer=True)
+        return
     pairs = [(x, a) for x, a in mdp.pairs if gaps[x][a]] or list(mdp.pairs)
     found = [bound for bound in bounds.values() if bound and bound.upper]
     with figure(path, 8, 6 if found else 4) as canvas:
@@ -72,4 +76,4 @@ def draw_sweep(path: Path, family: str, sizes: Sequence[int], rows: Sequence[Map
 
 
 def _float(value: Fraction) -> float:
-    return min(float(to_decimal(value, Context(prec=17))), 1e300)
+    return max(-1e200, min(float(to_decimal(value, Context(prec=17))), 1e200))

@@ -77,10 +77,10 @@ class Enclosure:
         return apply(operator.neg, self)
 
     def __sub__(self, other: Operand) -> Enclosure:
-        return apply(operator.sub, self, other)
+        return apply(operator.sub, self, other) if _is_real(other) else NotImplemented
 
     def __rsub__(self, other: Operand) -> Enclosure:
-        return apply(operator.sub, other, self)
+        return apply(operator.sub, other, self) if _is_real(other) else NotImplemented
 
     def __truediv__(self, other: Operand) -> Enclosure:
         return apply(operator.truediv, self, other) if _is_real(other) else NotImplemented
@@ -180,6 +180,8 @@ def _order(left: Enclosure, right: Extended | int) -> int:
     if left is right:
         return 0
     if not _is_real(right):
+        if right >= INFINITY:
+            return -1
         right = rational(right)
     for bits in _precisions():
         with ctx.workprec(bits):
@@ -197,7 +199,7 @@ def _ball(value: Operand, bits: int) -> arb:
     if isinstance(value, Enclosure):
         return value._ball(bits)
     numerator, denominator = value.as_integer_ratio()
-    return arb(numerator) / denominator
+    return arb(int(numerator)) / int(denominator)
 
 
 def _evaluate(operation: Callable[..., arb], operands: tuple[Operand, ...], bits: int) -> arb:

@@ -25,10 +25,10 @@ class Infinity(enum.Enum):
         return False
 
     def __le__(self, other: object) -> bool:
-        return other is self
+        return _is_infinite(other)
 
     def __gt__(self, other: object) -> bool:
-        return other is not self
+        return not _is_infinite(other)
 
     def __ge__(self, other: object) -> bool:
         return True
@@ -43,3 +43,7 @@ class Infinity(enum.Enum):
 
 
 INFINITY: Final = Infinity.INFINITY
+
+
+def _is_infinite(value: object) -> bool:
+    return value is INFINITY or (isinstance(value, float) and value == math.inf)

@@ -16,6 +16,8 @@ _DISCOUNT = 1 - 1e-8
 
 def solve(mdp: MDP) -> Solution:
     """The optimal gain, bias, gaps and actions of any finite MDP, exactly."""
+    if not isinstance(mdp, MDP):
+        raise TypeError(f"this needs an MDP, not a {type(mdp).__name__}; load returns the pair (mdp, structure)")
     return optimality.solve(mdp, propose_policy(mdp) if len(mdp.states) in _WORTH_PROPOSING else None)
 
 

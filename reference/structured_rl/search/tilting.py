@@ -89,8 +89,12 @@ def _solve_for_price(rewards: Tilt, states: Tilt, allowed: Decimal, accuracy: De
         distance = (2 - rewards.level - states.level) / price
         if abs(distance - allowed) <= accuracy:
             break
-        low, high = (price, high) if distance > allowed else (low, price)
+        if distance > allowed:
+            low = price
+        else:  # λ (allowed − distance) is convex, so its own Newton step never passes the root.
+            rise = allowed + rewards.slope + states.slope
+            high = max(low, price * (1 - (allowed - distance) / rise)) if rise > 0 else price
         slope = -(rewards.slope + states.slope + distance) / price
         newton = price - (distance - allowed) / slope if slope < 0 else low
-        price = newton if low < newton <= high and newton != price else (low * high).sqrt()
+        price = newton if low < newton < high else (low * high).sqrt() if high > 4 * low else high
     return rewards.price

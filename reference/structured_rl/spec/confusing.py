@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from structured_rl.spec.divergence import keeps_support
 from structured_rl.spec.model import MDP, Pair, require_same_pairs
 from structured_rl.spec.optimality import Solution, solve
-from structured_rl.spec.setting import Setting
+from structured_rl.spec.setting import Setting, require_reward_laws
 from structured_rl.spec.structure import Predicate, Structure, violation
 
 
@@ -43,6 +43,8 @@ def is_challenging(setting: Setting, psi: MDP, structure: Structure | Predicate 
 def is_confusing_at(setting: Setting, z: Pair, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
     """Theorem 2: ψ ∈ Φ, KL = 0 at every pair but z, and (Bᵃ_ψ h)(x) > g + h(x). KL at z may be infinite."""
     phi = setting.model
+    if setting.is_optimal(z):
+        return Verdict("challenge", f"{phi.names.pair(z)} is optimal already", z)
     others = (other for other in phi.pairs if other != z)
     return _in_structure(phi, psi, structure) and _agrees(phi, psi, others) and _challenged(setting, psi, [z])
 
@@ -53,6 +55,7 @@ def _admissible(phi: MDP, psi: MDP, structure: Structure | Predicate | None, fix
 
 def _in_structure(phi: MDP, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
     require_same_pairs(phi, psi)
+    require_reward_laws(psi)
     broken = violation(psi, structure)
     return Verdict() if broken is None else Verdict("structure", f"ψ is outside Φ, which requires that {broken}")
 

@@ -12,6 +12,7 @@ from structured_rl.exact.rationals import ONE, ZERO, Number, rational
 from structured_rl.spec.errors import InvalidStructure
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import Close, Constraint, Linear, Mean
+from structured_rl.spec.tables import listed
 
 MAX_EXPONENT = 100
 
@@ -111,12 +112,7 @@ def _steepest(mdp: MDP, separations: dict[tuple[Pair, Pair], Real]) -> Extended:
 def _embedding(
     what: str, places: Collection[Number | Collection[Number]], constant: Number, exponent: Number
 ) -> Embedding:
-    points = tuple(
-        tuple(map(rational, place))
-        if isinstance(place, Collection) and not isinstance(place, str)
-        else (rational(place),)
-        for place in places
-    )
+    points = tuple(_point(place) for place in listed(places, f"the positions of the {what}"))
     if len({len(point) for point in points}) != 1 or not points[0]:
         raise InvalidStructure(f"the positions of the {what} must all have the same dimension, at least 1")
     if rational(constant) < 0 or not Fraction(1, MAX_EXPONENT) <= rational(exponent) <= MAX_EXPONENT:
@@ -124,3 +120,8 @@ def _embedding(
             f"the {what} need a constant ≥ 0 and an exponent from 1/{MAX_EXPONENT} to {MAX_EXPONENT}"
         )
     return Embedding(points, rational(constant), rational(exponent))
+
+
+def _point(place: object) -> tuple[Fraction, ...]:
+    is_list = isinstance(place, Collection) and not isinstance(place, str)
+    return tuple(map(rational, listed(place, "a position") if is_list else [place]))

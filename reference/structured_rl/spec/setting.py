@@ -63,12 +63,16 @@ def setting_of(mdp: MDP, solution: Solution) -> Setting:
     """Section 4's hypotheses: φ is ergodic, with known reward laws on [0, 1]."""
     if solution.gaps is None or trap_of_some_policy(mdp):
         raise NotApplicable(why_not_ergodic(mdp))
+    require_reward_laws(mdp)
+    return Setting(mdp, solution.gain[0], solution.bias, solution.optimal_actions, solution.gaps)
+
+
+def require_reward_laws(mdp: MDP) -> None:
     for z in mdp.pairs:
         try:
             _ = mdp[z].q
         except NotApplicable as cause:
             raise NotApplicable(f"at {mdp.names.pair(z)}, {cause}") from None
-    return Setting(mdp, solution.gain[0], solution.bias, solution.optimal_actions, solution.gaps)
 
 
 def why_not_ergodic(mdp: MDP) -> str | None:

@@ -10,6 +10,7 @@ from structured_rl.exact.rationals import ONE, ZERO, Number, rational
 from structured_rl.spec.errors import InvalidStructure
 from structured_rl.spec.model import MDP, Pair, Table
 from structured_rl.spec.structure import Linear, Mean, NextState
+from structured_rl.spec.tables import listed, nested
 from structured_rl.structures.known import require_shape
 
 Part = Literal["rewards", "transitions", "both"]
@@ -23,7 +24,10 @@ class LinearInFeatures:
     applies_to: Part
 
     def __init__(self, features: Collection[Collection[Collection[Number]]], applies_to: Part = "both") -> None:
-        table = tuple(tuple(tuple(map(rational, vector)) for vector in state) for state in features)
+        table = tuple(
+            tuple(tuple(map(rational, listed(vector, "a feature vector"))) for vector in state)
+            for state in nested(features, "features")
+        )
         if len({len(vector) for state in table for vector in state}) != 1:
             raise InvalidStructure("every pair needs the same number of features")
         if applies_to not in ("rewards", "transitions", "both"):

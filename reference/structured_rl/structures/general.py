@@ -19,6 +19,12 @@ class LinearConstraints:
 
     rows: Sequence[tuple[Mapping[Coordinate, Number], Relation, Number]]
 
+    def __post_init__(self) -> None:
+        rows = [
+            ({_exact(name): k for name, k in terms.items()}, relation, bound) for terms, relation, bound in self.rows
+        ]
+        vars(self).update(rows=rows)
+
     def conditions(self, like: MDP) -> Sequence[Linear]:
         return [*self._written(like), *self._alphabets(like)]
 
@@ -46,6 +52,9 @@ class Intersection:
 
     parts: Sequence[Structure]
 
+    def __post_init__(self) -> None:
+        vars(self).update(parts=tuple(self.parts))
+
     def conditions(self, like: MDP) -> Sequence[Condition]:
         return [condition for part in self.parts for condition in part.conditions(like)]
 
@@ -60,6 +69,10 @@ def parts_of(structure: Structure | None) -> list[Structure]:
 def lipschitz_part(structure: Structure | None) -> Lipschitz | None:
     """Theorem 3 holds for any Φ inside a Lipschitz structure, since a smaller Φ only enlarges F_Φ."""
     return next((part for part in parts_of(structure) if isinstance(part, Lipschitz)), None)
+
+
+def _exact(name: Coordinate) -> Coordinate:
+    return Reward(name.z, rational(name.value)) if isinstance(name, Reward) else name
 
 
 def _exists(name: Coordinate, like: MDP) -> bool:

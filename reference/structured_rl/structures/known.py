@@ -9,13 +9,20 @@ from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.errors import InvalidStructure
 from structured_rl.spec.model import MDP, Table
 from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
+from structured_rl.spec.tables import Rewards, Transitions, nested
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class KnownRewards:
     """Every reward law is known (Burnetas and Katehakis, 1997)."""
 
     laws: Table[Distribution[Fraction]]
+
+    def __init__(self, rewards: Rewards) -> None:
+        """Laid out as the rewards of an MDP."""
+        anywhere = [[{0: 1}] * len(state) for state in nested(rewards, "known rewards")]
+        mdp = MDP(anywhere, rewards)
+        vars(self).update(laws=mdp.table(lambda z: mdp[z].q))
 
     @classmethod
     def of(cls, mdp: MDP) -> "KnownRewards":
@@ -30,11 +37,16 @@ class KnownRewards:
         ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class KnownTransitions:
     """Every next-state law is known."""
 
     laws: Table[Distribution[int]]
+
+    def __init__(self, transitions: Transitions) -> None:
+        """Laid out as the transitions of an MDP."""
+        mdp = MDP(transitions, [[0] * len(state) for state in nested(transitions, "known transitions")])
+        vars(self).update(laws=mdp.table(lambda z: mdp[z].p))
 
     @classmethod
     def of(cls, mdp: MDP) -> "KnownTransitions":
@@ -77,6 +89,9 @@ class FiniteSet:
     """The model is one of these."""
 
     models: Sequence[MDP]
+
+    def __post_init__(self) -> None:
+        vars(self).update(models=tuple(self.models))
 
     def conditions(self, like: MDP) -> Sequence[AnyOf]:
         return [AnyOf([list(_pin(model, like)) for model in self.models], "the model is one of the listed models")]

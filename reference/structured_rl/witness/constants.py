@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, get_args
 
 from structured_rl.exact.rationals import short_text
 from structured_rl.spec.covering import Covering
-from structured_rl.spec.errors import NotApplicable
+from structured_rl.spec.errors import InvalidStructure, NotApplicable
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution, improve
@@ -37,6 +37,10 @@ class Problem:
     structure: Structure | None
     solution: Solution
 
+    def __post_init__(self) -> None:
+        if self.structure is not None and not isinstance(self.structure, Structure):
+            raise InvalidStructure("the constants need a structure that is given by constraints, such as Lipschitz")
+
     @cached_property
     def not_ergodic(self) -> str | None:
         return why_not_ergodic(self.mdp)
@@ -47,12 +51,12 @@ class Problem:
 
     @cached_property
     def conditions(self) -> Sequence[Condition]:
-        return self.structure.conditions(self.mdp) if self.structure else ()
+        return tuple(self.structure.conditions(self.mdp)) if self.structure else ()
 
     @cached_property
     def outside_structure(self) -> str | None:
         """Why φ ∉ Φ, if it is not."""
-        if (broken := violation(self.mdp, self.structure)) is None:
+        if (broken := next((each.meaning for each in self.conditions if not each.holds(self.mdp)), None)) is None:
             return None
         reason = f"the model is outside its structure, which requires that {broken}"
         if (lipschitz := lipschitz_part(self.structure)) and violation(self.mdp, lipschitz):
@@ -92,6 +96,7 @@ def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[
     if isinstance(proof, StructuredProof):
         return check_structured(problem.setting, problem.conditions, proof)
     if constant in CLOSED_WEIGHTS:
+        require(not proof.kinf, "a witness belongs to no weight")
         low = high = problem.covering(constant)
     else:
         low, high = kl_coverings(problem.setting, problem.geometry(constant), proof.kinf)

@@ -6,8 +6,9 @@ from functools import partial
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Extended, Real
-from structured_rl.exact.infinity import INFINITY
+from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Covering
+from structured_rl.spec.divergence import keeps_support
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import KinfWitness, kinf_above, kinf_below, trivial_kinf
 from structured_rl.spec.lipschitz import Lipschitz
@@ -29,6 +30,12 @@ def kl_coverings(
     setting: Setting, structure: Lipschitz | None, witnesses: Mapping[tuple[Pair, Pair], KinfWitness]
 ) -> tuple[Covering, Covering]:
     """The KL covering set with each Kinf bounded from below, and with each bounded from above."""
+    suboptimal = set(setting.suboptimal)
+    for (z, target), witness in witnesses.items():
+        require({z, target} <= suboptimal and (structure or z == target), "a witness belongs to no weight")
+        u = lifted_threshold(setting, target, structure.c(z, target) if structure else ZERO)
+        passes = witness.alternative.value(setting.bias) > u and keeps_support(setting.model[z], witness.alternative)
+        require(passes, f"the alternative for {setting.model.names.pair(z)} is no challenger")
     return (
         covering_set(setting, partial(_witnessed_weight, kinf_below, witnesses), structure),
         covering_set(setting, partial(_witnessed_weight, kinf_above, witnesses), structure),
@@ -47,6 +54,4 @@ def _witnessed_weight(
     if (trivial := trivial_kinf(setting.model[z], setting.bias, u)) is not None:
         return trivial
     require((z, target) in witnesses, f"Kinf at {setting.model.names.pair(z)} has no witness")
-    weight = bound(setting.model[z], setting.bias, u, witnesses[z, target])
-    require(weight is not INFINITY, f"the alternative for {setting.model.names.pair(z)} is no challenger")
-    return weight
+    return bound(setting.model[z], setting.bias, u, witnesses[z, target])

@@ -10,7 +10,7 @@ import numpy as np
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
 from structured_rl.search.structured.arguments import NO_MULTIPLIERS, completed
-from structured_rl.search.structured.faces import exact_face
+from structured_rl.search.structured.faces import Face, exact_face, nearest_point
 from structured_rl.search.structured.lifting import Law, System, laws_of
 from structured_rl.search.structured.newton import Array, FloatSystem
 from structured_rl.search.structured.rounding import Rounding, challenger_at
@@ -107,7 +107,8 @@ class Case:
         self._rounding: Rounding | None = None
         self._inner: Challenger | None = None
         self._step: Array | None = None
-        self._face_is_exact = self._impossible = False
+        self._face: Face | None = None
+        self._impossible = False
 
     def _cases(self, position: int) -> Iterator["Case"]:
         region, union = self.region, self.region.conditions[position]
@@ -131,11 +132,17 @@ class Case:
         if result.step is None:
             return self._inner
         self._multipliers = floats.system.multipliers(_rationals(result.duals))
-        self._step = np.maximum(result.step, (1e-12 - 1) * floats.base)
-        if (challenger := self._rounding.near(result.step)) is None and not self._face_is_exact:
+        self._step = step = result.step
+        if self._face is None:
+            if challenger := self._rounding.near(step):
+                return challenger
             self._find_exact_face(floats)
-            challenger = self._rounding.near(result.step)
-        return challenger or self._inner
+        if self._face is None:
+            return None
+        if challenger := self._rounding.near(step, detour=1e-8):
+            return challenger
+        share = Fraction(1e-12 * min(1, floats.unit) * floats.grain.min(initial=1))
+        return challenger_at(floats.system, nearest_point(floats.system, self._face, step.tolist(), share))
 
     def _find_inner_point(self, eta: Rates) -> None:
         """Floating point settles the clear cases. Ties and hidden equalities need the exact program."""
@@ -158,13 +165,12 @@ class Case:
         self._find_exact_face(floats)
 
     def _find_exact_face(self, floats: FloatSystem) -> None:
-        self._face_is_exact = True
         face = exact_face(floats.system)
         if isinstance(face, Multipliers):
             self._multipliers, self._impossible, self._rounding = face, True, None
             return
         inner = np.array([float(value - base) for value, base in zip(face.point, floats.system.base)])
-        self._rounding = Rounding(floats, face.equations, inner)
+        self._face, self._rounding = face, Rounding(floats, face.equations, inner)
         self._inner = challenger_at(floats.system, face.point)
 
 

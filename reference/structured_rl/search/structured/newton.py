@@ -82,13 +82,14 @@ class FloatSystem:
         return self._solve(curvature, slope * min(1, 1e3 * self.unit), None, self.room - margin, self.unit)
 
     def minimise(self, rates: Mapping[Pair, float], start: Array, accuracy: float) -> Iterate:
-        """Primal-dual Newton on ψ(y) · price(y) = η p(y), from a start that keeps φ's support."""
+        """Primal-dual Newton on ψ(y) · price(y) = η p(y), from any start."""
         eta, on = np.zeros(len(self.base)), self.support
+        start = np.maximum(start, (1e-6 - 1) * self.base)
         finest = (self.unit * self.grain.min(initial=1)) ** 2
         least = 1 / _RATE_RANGE / max(float(self._divergences(start).sum()), finest)
         for (z, _), variables in self.system.laws.items():
             eta[variables.start : variables.stop] = min(max(rates.get(z, 0.0), least), _RATE_RANGE / finest)
-        p, step, best = self.base[on], start.copy(), Iterate(None, np.zeros(len(self.norms)))
+        p, step, best = self.base[on], start, Iterate(None, np.zeros(len(self.norms)))
         price = eta[on] * p / (p + step[on])
         value = max(1.0, float(eta @ self._divergences(step)))
         for _ in range(_MAX_STEPS):

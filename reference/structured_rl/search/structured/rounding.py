@@ -25,9 +25,11 @@ class Rounding:
         self.inner = self._snapped(inner)
         self.dependent = _solve_for_largest(floats.system, equations, floats.base + inner)
 
-    def near(self, step: Array) -> Challenger | None:
+    def near(self, step: Array, detour: float = math.inf) -> Challenger | None:
+        """None if the mixing would move the point by more than `detour` units."""
+        distance = np.abs((self.inner - step) / self.floats.grain).max(initial=0) / self.floats.scale(step)
         share = 2 * self.floats.share_needed(self._snapped(step), self.inner)
-        while share < 1:
+        while share < 1 and share * distance <= detour:
             if challenger := self.exactly((1 - share) * self._snapped(step) + share * self.inner):
                 return challenger
             share *= 8
