@@ -62,6 +62,7 @@ def test_only_a_strict_improvement_confuses(z, tie):
 def test_section_5_counts_ties_within_zeta():
     setting = replace(srl.setting(PHI), zeta=F(1, 8))
     assert is_challenging(setting, changed((0, 0), reward="5/8"), None)
+    assert is_challenging(setting, changed((0, 0), reward="0.626"), None)
     assert not is_challenging(setting, changed((0, 0), reward="0.624"), None)
 
 
@@ -93,10 +94,12 @@ def test_any_predicate_is_a_structure():
 def test_hypotheses():
     river, _ = srl.load("river-swim:3")
     assert why_not_ergodic(river) == "not ergodic: under policy (left, left, left), state 0 never reaches state 1"
-    assert why_not_ergodic(srl.load("river-swim:20")[0]).count("left") == 20
+    assert why_not_ergodic(srl.load("river-swim:20")[0]).count("(" + "left, " * 19 + "left)") == 1
     assert "(" + "left, " * 20 + "…)" in why_not_ergodic(srl.load("river-swim:21")[0])
     with pytest.raises(srl.NotApplicable, match="not ergodic"):
         srl.is_confusing(river, river)
+    with pytest.raises(srl.NotApplicable, match=r"at \(state 1, action 1\), a reward lies outside"):
+        srl.is_confusing(PHI, changed((1, 1), reward=7))
     with pytest.raises(srl.InputError, match="differ in their states"):
         srl.is_confusing(PHI, river)
 

@@ -48,6 +48,7 @@ def test_the_listed_constraints_imply_all_of_l1_and_l2(seed):
 def test_the_boundary_is_inside():
     apart = srl.MDP([[[1, 0]], [[0, 1]]], [[0], [0]])
     assert [violation(apart, srl.Lipschitz([0, 1], [0], L, 0)) is None for L in (2, "1.999")] == [True, False]
+    assert violation(srl.MDP([[[1, 0]], [["1/2", "1/2"]]], [[0], [0]]), srl.Lipschitz([0, 1], [0], 1, 0)) is None
     assert [violation(bandit([0, 1]), srl.Lipschitz([0], [0, 1], 0, L)) is None for L in (1, "0.999")] == [True, False]
     assert violation(bandit([0, "1/2"]), srl.Lipschitz([0], [0, 1], 0, "1/2")) is None
 

@@ -19,12 +19,15 @@ def test_tables():
     assert MODEL.rewards[0] == (F(3, 4), {0: F(1, 2), F(1, 2): F(1, 2)})
     assert dict(MODEL[0, 0].q) == {0: F(1, 4), 1: F(3, 4)}
     assert srl.MDP([[[1]] * 2], [[0, 1]]).rewards == ((0, 1),)
+    assert repr(srl.MDP([[[1]] * 2], [["-1/2", "3/2"]])) == "MDP([[['1'], ['1']]], [['-1/2', '3/2']])"
 
 
 def test_a_model_is_a_value():
     assert srl.MDP(MODEL.transitions, MODEL.rewards) == eval(repr(MODEL), {"MDP": srl.MDP}) == MODEL
     assert len({MODEL, srl.MDP(MODEL.transitions, MODEL.rewards, Names(("a", "b")))}) == 1
     assert repr(srl.load("two-cluster:12")[0]) == "<MDP with 12 states and 24 pairs>"
+    assert [repr(srl.MDP([[[1]] * arms], [[0] * arms]))[0] for arms in (200, 201)] == ["M", "<"]
+    assert repr(srl.load("two-cluster:10")[0]).startswith("MDP(")
     with pytest.raises(AttributeError):
         MODEL.kernels = ()
 

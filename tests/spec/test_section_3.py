@@ -49,6 +49,8 @@ def test_connectivity_and_its_witnesses(seeds):
         chains = [[[a] for a in f] for f in literal.policies(mdp)]
         assert srl.is_ergodic(mdp) == all(literal.reaches(mdp, f, x) == everywhere for f in chains for x in mdp.states)
         assert srl.is_communicating(mdp) == all(literal.reaches(mdp, every_action, x) == everywhere for x in mdp.states)
+        avoidable = {y for f in chains for x in mdp.states for y in everywhere - literal.reaches(mdp, f, x)}
+        assert not avoidable or trap_of_some_policy(mdp).avoided == min(avoidable)
         for trap in filter(None, [trap_of_some_policy(mdp), trap_of_every_policy(mdp)]):
             assert trap.states and trap.avoided in everywhere - trap.states
             assert trap.policy in literal.policies(mdp)
@@ -96,6 +98,23 @@ def test_stationary_distributions():
     evaluation = srl.evaluate(srl.MDP([[row] for row in rows], [[0]] * 5), [0] * 5)
     assert evaluation.stationary_distributions == ((F(1, 4), F(3, 4), 0, 0, 0), (0, 0, 0, F(1, 2), F(1, 2)))
     assert srl.evaluate(CHOICE, [0, 0]).stationary_distributions == ((1, 0),)
+
+
+def test_a_dense_stationary_distribution():
+    mdp = srl.MDP(*dense_tables(4, 1))
+    (mu,) = srl.evaluate(mdp, [0] * 4).stationary_distributions
+    assert sum(mu) == 1
+    assert all(sum(mu[x] * mdp[x, 0].p[y] for x in range(4)) == mu[y] for y in range(4))
+
+
+def test_more_states_and_actions_than_python_has_small_integers():
+    ring = srl.MDP([[{(x + 1) % 300: "1/2", x: "1/2"}] for x in range(300)], [[0]] * 300)
+    evaluation = srl.evaluate(ring, [0] * 300)
+    assert evaluation.stationary_distributions == ((F(1, 300),) * 300,)
+    assert evaluation.chain.is_irreducible and srl.is_ergodic(ring)
+    assert srl.evaluate(srl.MDP([[[1]] * 300], [[1] * 300]), [[F(1, 300)] * 300]).gain == (1,)
+    last_is_avoidable = srl.MDP([[{(x + 1) % 299: 1}] for x in range(300)], [[0]] * 300)
+    assert trap_of_some_policy(last_is_avoidable).avoided == 299
 
 
 def test_a_randomised_policy():
