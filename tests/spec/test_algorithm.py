@@ -109,6 +109,11 @@ def test_a_decision_holds_its_quantities():
     assert float(decision.gamma_t) == pytest.approx(2 * (1 + log(231)))
 
 
+def test_the_logarithm_is_zero_below_one():
+    """log log 2 would be negative."""
+    assert printed_step("del")(bandit_counts((1, 1), (0, 0)), 0, 2).zeta == 1
+
+
 def test_a_state_without_a_well_sampled_action_keeps_its_most_played():
     decision = printed_step("del")(bandit_counts((3, 0), (2, 2), (3, 1), (2, 2)), 0, 11)
     assert (decision.restriction.allowed, decision.phase, decision.action) == (((0, 2),), "monotonize", 2)
