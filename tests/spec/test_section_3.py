@@ -163,3 +163,10 @@ def test_long_chains_are_solved_and_large_tangles_refused():
     assert srl.solve(srl.MDP(rows, [[x % 2] for x in range(6000)])).gain[0] == F(1, 2)
     with pytest.raises(srl.InputError, match="limited to 4,000"):
         srl.solve(srl.MDP(*sparse_tables(6000, 1)))
+
+
+def test_howard_stops_early_where_every_state_is_tied():
+    mdp = srl.MDP([[[1, 0], [0, 1]], [[1, 0], [0, 1]]], [[1, 0], [0, 1]])
+    assert {optimality.solve(mdp, start).bias for start in literal.policies(mdp)} == {(0, 0)}
+    mdp = srl.MDP([[[1, 0], [1, 0]], [[1, 0], [0, 1]]], [[1, 1], [0, 1]])
+    assert optimality.solve(mdp, (0, 0)).bias == (0, 0)

@@ -51,8 +51,6 @@ def improve(mdp: MDP, f: Policy) -> Policy | Solution:
     best = tuple(tuple(mdp.actions(x)) for x in mdp.states)
     if not g.is_constant:
         best = maximisers(_expectations(mdp, g), best)
-    if (better := _switch(f, best)) != f:
-        return better
 
     h = _up_to_a_constant(values)
     q = bellman(mdp, h)
