@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import FrozenInstanceError
 from fractions import Fraction
+from functools import partial
 from itertools import chain, cycle, repeat
 from math import log
 from random import Random
@@ -11,9 +12,11 @@ from scipy.optimize import linprog
 import structured_rl
 from structured_rl import INFINITY, MDP, InputError, Lipschitz, make_learner
 from structured_rl.simulation.steps import PRINTED, feasible_within, printed_step, setting_within
+from structured_rl.spec.algorithm import step
 from structured_rl.spec.conformity import conforms
+from structured_rl.spec.covering import Covering
 from structured_rl.spec.estimates import Counts, Tally, empirical_model
-from structured_rl.spec.restriction import is_confusing_within
+from structured_rl.spec.restriction import CoveringRates, is_confusing_within
 from tests.spec import naive_algorithm
 
 
@@ -175,11 +178,26 @@ def test_conformity_agrees_with_a_floating_point_solver():
         arms = [(n := draws.choice([10, 10, 20, 30, 50, 90]), n * draws.choice([0, 0, 0, 1]) // 10) for _ in range(4)]
         arms.insert(draws.randrange(5), (best := draws.choice([60, 1000]), best * 9 // 10))
         structure = Lipschitz([0], [draws.choice([(0, 0), (0, 0), (1, 1), (9, 0)]) for _ in arms], 1, "1/20")
-        step = printed_step("del-lip", structure, draws.choice([1, 3]))
-        if (decision := step(bandit_counts(*arms), 0, 1 + sum(n for n, _ in arms))).eta and decision.feasible:
+        decide = printed_step("del-lip", structure, draws.choice([1, 3]))
+        if (decision := decide(bandit_counts(*arms), 0, 1 + sum(n for n, _ in arms))).eta and decision.feasible:
             assert conforming(decision) == [allowed_by_highs(decision, a) for a in range(5)]
             seen[len({n for n, allowed in zip(decision.plays, conforming(decision)) if allowed})] += 1
     assert {1, 2, 3} <= set(seen)
+
+
+@pytest.mark.parametrize(("ratio", "plays", "expected"), [(Fraction(2), 16, False), (Fraction(13, 8), 12, True)])
+def test_an_action_must_be_wanted_strictly_without_its_rival(ratio, plays, expected):
+    """Every optimal η gives arm 2 `ratio` times the rate of arm 1, which has 8 plays. Arm 3 can replace both."""
+    counts = bandit_counts((100, 100), (8, 6), (plays, plays * 3 // 4), (32, int(24 - 8 * ratio)))
+    rows = [{(0, 1): Fraction(1), (0, 3): Fraction(1)}, {(0, 2): 1 / ratio, (0, 3): Fraction(1)}]
+    feasible = partial(CoveringRates, covering=Covering(rows))
+    decision = step(counts, 0, 141 + plays, feasible, Fraction(9), lambda t: Fraction(0))
+    assert conforming(decision) == [False, True, expected, True]
+
+
+def test_ties_conform_at_any_count():
+    decision = printed_step("del-un")(bandit_counts((5000, 5000), (5000, 5000), (100, 0)), 0, 10_101)
+    assert (decision.phase, conforming(decision)) == ("exploit", [True, True, False])
 
 
 def test_with_an_empty_set_only_the_least_played_without_a_gap_conform():
