@@ -47,11 +47,10 @@ def draw(path, by_size, options):
     with figure(path) as canvas:
         axes = canvas.subplots()
         for name in (*PRINTED, *OTHERS):
-            sizes = [size for size in SIZES if name in by_size[size].by_learner]
-            regrets = [by_size[size].regret(name) for size in sizes]
-            (line,) = axes.loglog(sizes, [float(regret.mean) for regret in regrets], "o-", label=name)
+            regrets = [by_size[size].regret(name) for size in SIZES]
+            (line,) = axes.loglog(SIZES, [float(regret.mean) for regret in regrets], "o-", label=name)
             ends = [float(regret.best) for regret in regrets], [float(regret.worst) for regret in regrets]
-            axes.fill_between(sizes, *ends, color=line.get_color(), alpha=0.15, linewidth=0)
+            axes.fill_between(SIZES, *ends, color=line.get_color(), alpha=0.15, linewidth=0)
         axes.set_xticks(SIZES, map(str, SIZES))
         axes.set_xticks([], minor=True)
         axes.yaxis.set_major_formatter("{x:,.0f}")
@@ -73,13 +72,9 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("folder", type=Path)
     arguments.add_argument("--plot", type=Path)
-    arguments.add_argument("--printed-up-to", type=int, default=SIZES[-1], metavar="STATES")
     options = arguments.parse_args()
     with open_executor(options.workers) as executor:
-        by_size = {
-            size: compare(f"two-cluster:{size}", PRINTED * (size <= options.printed_up_to) + OTHERS, options, executor)
-            for size in SIZES
-        }
+        by_size = {size: compare(f"two-cluster:{size}", PRINTED + OTHERS, options, executor) for size in SIZES}
         if options.plot:
             draw(options.plot, by_size, options)
         for model in (*TUNED_ON, *HELD_OUT):

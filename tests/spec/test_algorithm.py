@@ -214,6 +214,7 @@ def test_counts_are_values():
         ((0, 0), (0, 3, 0), (0,)),
         (0, 4, 0),
     )
+    assert Counts.start([1] * 300).visits(299)[299] == 1
     phi = empirical_model(counts)
     assert (phi[1, 1].p, phi[1, 1].q) == (
         {0: Fraction(1, 3), 2: Fraction(2, 3)},
