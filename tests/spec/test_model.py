@@ -82,7 +82,7 @@ def test_value():
         ([[[2, -1]], [[1, 0]]], [[0], [0]], "negative"),
         ([[{1: 1}]], [[0]], "next state 1"),
         ([[{-1: 1}]], [[0]], "next state -1"),
-        ([[{"1/2": 1}]], [[0]], "next state"),
+        ([[{"1/2": 1}]] * 2, [[0]] * 2, "next state 1/2 is not one of 0 to 1$"),
         ([[{0: "1/2", "0": "1/2"}]], [[0]], "twice"),
         ([[[1]]], [["often"]], r"reward of \(state 0, action 0\).*not a number"),
         ([["1"]], [[0]], "must be a list"),
@@ -135,6 +135,12 @@ def test_only_the_other_layout_gets_its_hint():
         with pytest.raises(srl.InputError) as refusal:
             srl.MDP([[[1, 0, 0]] * 3] * 2, [[0, 0]] * states)
         assert ("(A, S, S)" in str(refusal.value)) == hinted
+
+
+def test_long_sparse_rows_and_ragged_layouts():
+    assert len(srl.MDP([[dict.fromkeys(range(300), F(1, 300))]] + [[{0: 1}]] * 299, [[0]] * 300)[0, 0].p) == 300
+    with pytest.raises(srl.InputError, match=r"rewards have 3$"):
+        srl.MDP([[[1, 0]] * 3, [[1, 0]]], [[0]] * 3)
 
 
 def test_messages_show_the_offending_value():
