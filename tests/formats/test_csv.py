@@ -9,7 +9,8 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.formats.csv_models import from_csv
-from structured_rl.formats.sheets import parse_sheet, read_sheet, write_sheet
+from structured_rl.formats.files import read_text
+from structured_rl.formats.sheets import parse_sheet, write_sheet
 
 CLEAN = (Path(__file__).parents[2] / "examples" / "models" / "machine.csv").read_text()
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -121,4 +122,4 @@ def test_labels_stay_text(tmp_path):
     cells = list(csv.reader((tmp_path / "t.csv").read_text().splitlines()))[1:]
     assert [label for label, _ in cells[:6]] == ["'=1+1", "''=1", "'@x", "'-a", "'+1", "-1"]
     assert {value for _, value in cells} == {"-0.25"}
-    assert read_sheet(tmp_path / "t.csv", {"label": [], "value": []}).labels("label") == labels
+    assert parse_sheet(read_text(tmp_path / "t.csv"), "t.csv", {"label": [], "value": []}).labels("label") == labels

@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from structured_rl.exact.errors import InvalidNumber
 from structured_rl.exact.rationals import is_decimal, plain_text, rational
-from structured_rl.formats.files import FilePastLimit, UnreadableFile, read_text, replacing
+from structured_rl.formats.files import FilePastLimit, UnreadableFile, replacing
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
 """Each column's name, and its other headings. Letter case, spaces and punctuation do not count."""
@@ -84,10 +84,6 @@ class Sheet:
     def _shows_decimal_comma(self) -> bool:
         cells = {cell for column in self.columns.values() for cell in column}
         return any(_WITH_COMMA.fullmatch(cell) and not _LIKE_THOUSANDS.fullmatch(cell) for cell in cells)
-
-
-def read_sheet(path: Path, required: Headings, optional: Headings | None = None) -> Sheet:
-    return parse_sheet(read_text(path), str(path), required, optional)
 
 
 def parse_sheet(text: str, source: str, required: Headings, optional: Headings | None = None) -> Sheet:
