@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
@@ -84,8 +85,10 @@ def _cores() -> int:
 
 
 def _processes(count: int) -> Iterator[Executor]:
-    listener, alarm = multiprocessing.Pipe(duplex=False)
-    with listener, alarm, ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(listener,)) as pool:
+    # From Python 3.14 the default on Linux runs the user's script again, and cannot see a notebook's classes.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    listener, alarm = context.Pipe(duplex=False)
+    with listener, alarm, ProcessPoolExecutor(count, context, _follow_parent, (listener,)) as pool:
         pool.submit(int).result()  # Fork now, before the caller starts a thread to show progress.
         try:
             yield pool
@@ -112,7 +115,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm.addressing import resolve_address
     except ImportError:
-        raise NoWorkers("a Dask cluster needs the extra `dask` of structured-rl") from None
+        raise NoWorkers('a cluster needs Dask: run pip install ".[dask]" in the clone of structured-rl') from None
     try:
         resolve_address(address)  # A Client that is given a malformed address hangs as it closes.
         client = Client(address, timeout=DASK_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
