@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from numbers import Integral
-from typing import SupportsIndex
+from typing import Literal, SupportsIndex, overload
 
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.errors import InputError
@@ -15,6 +15,33 @@ from structured_rl.spec.estimates import Counts, empirical_model
 from structured_rl.spec.structure import Structure
 
 
+@overload
+def make_learner(
+    name: Literal["del", "del-un", "del-lip"],
+    states: SupportsIndex,
+    actions: SupportsIndex | Collection[SupportsIndex],
+    gamma: Number = 1,
+    structure: Structure | None = None,
+    zeta: Number | Callable[[int], Real] | None = None,
+) -> Printed: ...
+@overload
+def make_learner(
+    name: Literal["del-repaired"],
+    states: SupportsIndex,
+    actions: SupportsIndex | Collection[SupportsIndex],
+    gamma: Number = 1,
+    structure: Structure | None = None,
+    zeta: Number | Callable[[int], Real] | None = None,
+) -> Repaired: ...
+@overload
+def make_learner(
+    name: str,
+    states: SupportsIndex,
+    actions: SupportsIndex | Collection[SupportsIndex],
+    gamma: Number = 1,
+    structure: Structure | None = None,
+    zeta: Number | Callable[[int], Real] | None = None,
+) -> Printed | Repaired: ...
 def make_learner(
     name: str,
     states: SupportsIndex,
