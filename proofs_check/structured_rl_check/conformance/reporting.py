@@ -106,7 +106,7 @@ def print_report(report: Report, adapter: object, settings: Settings, console: "
     lines += [f"The known failure {pattern} matches no failure." for pattern in report.unused_known_failures]
     for reason in dict.fromkeys(report.not_tested.values()):
         lines.append(f"Not tested ({reason}): {', '.join(n for n, why in report.not_tested.items() if why == reason)}")
-    lines.append("Passed." if report.passed else f"Failed. The first stage that fails is {report.first_failure}.")
+    lines.append(report.conclusion)
     console.print("\n".join(lines), soft_wrap=True)
 
 

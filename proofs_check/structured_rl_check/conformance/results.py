@@ -73,3 +73,18 @@ class Report:
     @property
     def passed(self) -> bool:
         return self.first_failure is None
+
+    @property
+    def conclusion(self) -> str:
+        return "Passed." if self.passed else f"Failed. The first stage that fails is {self.first_failure}."
+
+    def __repr__(self) -> str:
+        lines = []
+        for result in self.results:
+            lines.append(
+                f"{result.operation}: {result.verdict}, {len(result.passed)} passed, {len(result.failures)} failed"
+            )
+            for finding in result.findings:
+                lines.append(f"  {finding.smallest.case.id}: {finding.smallest.message!r}")
+                lines += [f"  likely cause: {finding.cause}"] if finding.cause else []
+        return "\n".join([*lines, self.conclusion])

@@ -21,6 +21,9 @@ class Learner(ABC):
         self._name, self.shape, self._means_only = name, shape, means_only
         self.reset()
 
+    def __repr__(self) -> str:
+        return f"<{self._name} learner at step {self.t:,}>"
+
     def name(self) -> str:
         return self._name
 

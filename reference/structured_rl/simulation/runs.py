@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from structured_rl.exact.errors import InvalidNumber, PastLimit
-from structured_rl.exact.rationals import Number
+from structured_rl.exact.rationals import Number, short_text
 from structured_rl.formats.files import UnwritableFile
 from structured_rl.formats.runs import Run, read_runs, save_run
 from structured_rl.search.policies import solve
@@ -68,6 +68,14 @@ class Simulation:
             raise NotApplicable(NO_GAPS)
         deviation = statistics.stdev(map(float, regrets)) if len(regrets) > 1 else None
         return Summary(statistics.mean(regrets), deviation, min(regrets), max(regrets))
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.by_learner), default=0)
+        lines = []
+        for learner, runs in self.by_learner.items():
+            mean = "undefined" if runs[0].regret is None else short_text(self.regret(learner).mean)
+            lines.append(f"{learner:{width}}  {len(runs):,} × {runs[0].steps:,} steps, mean regret {mean}")
+        return "\n".join(lines)
 
 
 def simulate(
