@@ -5,7 +5,7 @@ from decimal import Context
 from fractions import Fraction
 from pathlib import Path
 
-from structured_rl.cli.plots import figure
+from structured_rl.cli.plots import figure, label_log_scale
 from structured_rl.exact.rationals import ZERO, to_decimal
 from structured_rl.formats.results import NO_GAPS
 from structured_rl.models.catalogue import CATALOGUE
@@ -48,8 +48,7 @@ def draw_pairs(path: Path, title: str, problem: Problem, bounds: Mapping[Constan
         for axes in rest:
             axes.set(ylabel="rate η (no mark: about 0)", yscale="log")
             axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-            axes.yaxis.set_major_formatter("{x:g}")
-            axes.yaxis.set_minor_formatter("")
+            label_log_scale(axes)
         ticks = range(0, len(pairs), 1 + len(pairs) // _LABELLED_PAIRS)
         labels = [f"{mdp.names.state(x)[:20]}, {mdp.names.action(x, a)[:20]}" for x, a in (pairs[i] for i in ticks)]
         bottom = [top, *rest][-1]
@@ -67,9 +66,8 @@ def draw_sweep(path: Path, family: str, sizes: Sequence[int], rows: Sequence[Map
         counted = CATALOGUE[family].parameters[0].lower()
         axes.set(title=f"Regret per unit of log T on {family}", xlabel=counted, ylabel="K", xscale="log", yscale="log")
         axes.set_xticks(sizes, map(str, sizes))
-        axes.yaxis.set_major_formatter("{x:g}")
         axes.set_xticks([], minor=True)
-        axes.yaxis.set_minor_formatter("")
+        label_log_scale(axes)
         axes.grid(alpha=0.25, which="both", axis="y")
         if axes.lines:
             axes.legend(frameon=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from structured_rl.formats.files import UnwritableFile, replacing
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -31,3 +32,14 @@ def figure(path: Path, width: float = 7, height: float = 4.2) -> Iterator["Figur
         yield canvas
         with replacing(path) as temporary:
             canvas.savefig(temporary)
+
+
+def label_log_scale(axes: "Axes") -> None:
+    """Plain numbers on a logarithmic y axis. A short one may hold no two powers of ten, so it gets more."""
+    from matplotlib.ticker import LogLocator
+
+    low, high = axes.get_ylim()
+    if high < 100 * low:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter("")
