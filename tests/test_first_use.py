@@ -1,0 +1,103 @@
+"""What someone meets in a plain install, in a script, at a prompt or in a type checker."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from matplotlib.figure import Figure
+
+import structured_rl as srl
+from structured_rl.cli.plots import label_log_scale
+from structured_rl.simulation.executors import open_executor
+from structured_rl_check.conformance import Settings, conform
+
+UNGUARDED = """
+import multiprocessing
+import structured_rl as srl
+from structured_rl.simulation.executors import open_executor
+
+multiprocessing.set_start_method("forkserver", force=True)  # The default from Python 3.14.
+with open_executor(workers=2) as pool:
+    print(len(srl.simulate(*srl.load("bandit"), learners=["del-un"], steps=5, seeds=2, executor=pool).runs))
+"""
+
+TYPED = """
+from fractions import Fraction
+from typing import assert_type
+import numpy as np
+import structured_rl as srl
+
+assert_type(srl.solve(srl.MDP(np.ones((1, 2, 1)), [["1/2", {0.5: 1}]])).gain[0], Fraction)
+assert_type(srl.make_learner("del", states=2, actions=2).decision(0).action, int)
+srl.make_learner("del-repaired", states=2, actions=[2, 1]).review(0)
+assert_type(srl.make_learner(input(), states=2, actions=2).play(0), int)
+"""
+
+
+def python(*arguments, **options):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, encoding="utf-8", timeout=300, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a script needs the guard")
+def test_a_script_simulates_without_a_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(UNGUARDED)
+    assert python("script.py", cwd=tmp_path) == "2\n"
+
+
+def test_a_script_passes_a_strict_type_check(tmp_path):
+    pytest.importorskip("mypy")
+    (tmp_path / "script.py").write_text(TYPED)
+    environment = os.environ | {"MYPYPATH": str(Path(__file__).parents[1] / "reference")}
+    python("-m", "mypy", "--strict", "--follow-imports=silent", "script.py", cwd=tmp_path, env=environment)
+
+
+@pytest.mark.parametrize(
+    ("module", "call", "advice"),
+    [
+        ("gymnasium", lambda: srl.load("gym:Taxi-v4"), "pip install gymnasium"),
+        ("statisticalrl_environments", lambda: srl.load("statisticalrl:x"), "pip install statisticalrl-environments"),
+        ("distributed", lambda: open_executor(dask="unused").__enter__(), 'pip install ".[dask]"'),
+    ],
+)
+def test_a_missing_package_comes_with_its_install_command(monkeypatch, module, call, advice):
+    class Absent:
+        def find_spec(self, name, *_):
+            if name == module:
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+    for name in [name for name in sys.modules if name.partition(".")[0] == module]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setattr(sys, "meta_path", [Absent(), *sys.meta_path])
+    with pytest.raises(srl.InputError) as refusal:
+        call()
+    assert advice in str(refusal.value)
+
+
+def test_a_simulation_and_a_learner_print_briefly():
+    only_arm, two_sinks = srl.MDP([[[1]]], [[1]]), srl.MDP([[[1, 0]], [[0, 1]]], [[0], [1]])
+    for mdp, mean in (only_arm, "0"), (two_sinks, "undefined"):
+        assert (
+            repr(srl.simulate(mdp, learners=["del-un"], steps=3, seeds=1)) == f"del-un  1 × 3 steps, mean regret {mean}"
+        )
+    assert repr(srl.make_learner("del", 2, 2)) == "<del learner at step 1>"
+
+
+def test_a_conformance_report_prints_briefly():
+    class Greedy:
+        def gain(self, transitions, rewards):
+            return max(rewards[0])
+
+    assert repr(conform(Greedy, Settings(only=["bandit"]))) == "gain: pass, 1 passed, 0 failed\nPassed."
+
+
+@pytest.mark.parametrize("values", [(3, 37), (21, 22), (0.3, 0.7), (1, 10**6)])
+def test_a_logarithmic_axis_has_two_labels_to_read_it_by(values):
+    axes = Figure().subplots()
+    axes.semilogy(values)
+    label_log_scale(axes)
+    low, high = axes.get_ylim()
+    assert sum(low <= tick <= high for tick in axes.get_yticks()) >= 2
