@@ -279,3 +279,7 @@ def test_the_restricted_sets_count_ties():
 def test_a_bad_restriction_is_refused(allowed):
     with pytest.raises(InputError, match="C needs"):
         setting_within(arms(0, 1), allowed)
+
+
+def test_a_decision_prints_briefly():
+    assert repr(printed_step("del")(Counts.start([2]), 0, 1)) == "<Decision at t = 1 in state 0: monotonize, action 0>"

@@ -96,6 +96,10 @@ def test_refusals(transitions, rewards, message):
 def test_names():
     names = Names(("low", "high"), (("wait", "work"), ("wait",)))
     assert (names.pair((0, 1)), names.pair((1, 0))) == ("(state low, action work)", "(state high, action wait)")
+    assert {names} == {Names(["low", "high"], [["wait", "work"], ["wait"]])}
+    for flat in {"actions": ["up", "no"]}, {"states": "ab"}, {"states": [0, 1]}:
+        with pytest.raises(srl.InputError, match="list of strings"):
+            Names(**flat)
     assert Names().pair((2, 3)) == "(state 2, action 3)"
     for states, actions in (("a", "a"), None), (("a", ""), None), (("a\n",), None), (None, (("a", "b"), ("c",) * 3)):
         with pytest.raises(srl.InputError, match="name"):

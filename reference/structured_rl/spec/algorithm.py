@@ -52,6 +52,9 @@ class Decision:
     def action(self) -> int:
         return least_played(self.plays, self.candidates)
 
+    def __repr__(self) -> str:
+        return f"<Decision at t = {self.t} in state {self.state}: {self.phase}, action {self.action}>"
+
 
 def log(u: Operand) -> Real:
     """The paper's logarithm, which is 0 below 1 (ruling 1)."""

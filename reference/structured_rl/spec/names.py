@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from structured_rl.spec.errors import InvalidModel
@@ -14,13 +15,14 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 class Names:
     """Optional labels: one per state, and one per state and action. Without them, indices are the names."""
 
-    states: tuple[str, ...] | None = None
-    actions: tuple[tuple[str, ...], ...] | None = None
+    states: Sequence[str] | None = None
+    actions: Sequence[Sequence[str]] | None = None
 
     def __post_init__(self) -> None:
-        _check(self.states or (), "states")
-        for labels in dict.fromkeys(map(tuple, self.actions or ())):
-            _check(labels, "actions of one state")
+        if self.states is not None:
+            vars(self).update(states=_checked(self.states, "states"))
+        if self.actions is not None:
+            vars(self).update(actions=tuple(_checked(labels, "actions of one state") for labels in self.actions))
 
     def state(self, x: int) -> str:
         return str(x) if self.states is None else self.states[x]
@@ -32,9 +34,12 @@ class Names:
         return f"(state {self.state(z[0])}, action {self.action(*z)})"
 
 
-def _check(labels: tuple[str, ...], what: str) -> None:
+def _checked(labels: Sequence[str], what: str) -> tuple[str, ...]:
+    if isinstance(labels, str) or not all(isinstance(label, str) for label in labels):
+        raise InvalidModel(f"the names of the {what} must be a list of strings")
     for label, count in Counter(labels).items():
         if not label or _UNPRINTABLE.search(label):
             raise InvalidModel(f"the name {reprlib.repr(label)} is empty or holds a control character")
         if count > 1:
             raise InvalidModel(f"{count} {what} are named {reprlib.repr(label)}")
+    return tuple(labels)
