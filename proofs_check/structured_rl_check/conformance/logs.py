@@ -161,7 +161,7 @@ def _actions(sheet: Sheet, xs: Sequence[int], width: int | None, names: Names) -
 
 
 def _indices(
-    sheet: Sheet, columns: Sequence[str], count: int | None, names: tuple[str, ...] | None, what: str
+    sheet: Sheet, columns: Sequence[str], count: int | None, names: Sequence[str] | None, what: str
 ) -> tuple[list[list[int]], tuple[str, ...]]:
     """By the model's names, or by number, or else in order of appearance: without structure, DEL knows no order."""
     cells = [sheet.labels(column) for column in columns]
