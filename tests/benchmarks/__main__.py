@@ -234,12 +234,7 @@ def learners():
         ] * (learner != "del"):
             model = srl.load(name)
             each = (
-                call(
-                    lambda m=model, name=learner, t=steps: srl.simulate(
-                        *m, learners=[name], steps=t, seeds=1, workers=1
-                    )
-                )
-                / steps
+                call(lambda m=model, name=learner, t=steps: srl.simulate(*m, learners=[name], steps=t, seeds=1)) / steps
             )
             words = "simulate", name, "--learner", learner, "--steps", steps, "--seeds", 1, "--json"
             show(f"`{learner}`", f"`{name}`", f"{steps:,}", each, command("structured-rl", *words))

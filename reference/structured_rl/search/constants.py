@@ -5,12 +5,11 @@ from fractions import Fraction
 
 from structured_rl.exact.enclosures import PRECISION_CAP, bits_for
 from structured_rl.exact.errors import Undecided
-from structured_rl.search.coverings import propose_rates_and_prices, propose_witnesses
+from structured_rl.search.coverings import propose_kl_proof, propose_rates_and_prices
 from structured_rl.search.progress import Progress
 from structured_rl.witness.bound import Bound, proved_bound
 from structured_rl.witness.constants import CLOSED_WEIGHTS, Constant, Problem
 from structured_rl.witness.proofs import CoveringProof, FalseProof
-from structured_rl.witness.relaxed import kl_coverings
 
 
 def find_bound(problem: Problem, constant: Constant, width: Fraction, progress: Progress) -> Bound:
@@ -30,10 +29,7 @@ def find_bound(problem: Problem, constant: Constant, width: Fraction, progress: 
 
 
 def _propose(problem: Problem, constant: Constant, bits: int) -> CoveringProof:
-    witnesses = {}
-    if constant in CLOSED_WEIGHTS:
-        low = high = problem.covering(constant)
-    else:
-        witnesses = propose_witnesses(problem.setting, problem.geometry(constant), bits)
-        low, high = kl_coverings(problem.setting, problem.geometry(constant), witnesses)
-    return CoveringProof(*propose_rates_and_prices(problem.setting, low, high, bits), witnesses)
+    if constant not in CLOSED_WEIGHTS:
+        return propose_kl_proof(problem.setting, problem.geometry(constant), bits)
+    covering = problem.covering(constant)
+    return CoveringProof(*propose_rates_and_prices(problem.setting, covering, covering, bits), {})

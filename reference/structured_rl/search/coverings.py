@@ -5,16 +5,19 @@ from fractions import Fraction
 
 from structured_rl.exact.enclosures import Enclosure, Extended, Real, interval
 from structured_rl.exact.functions import round_down, round_up
+from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.covering import Covering, allocate
-from structured_rl.spec.kinf import KinfWitness, trivial_kinf
+from structured_rl.spec.divergence import divergence
+from structured_rl.spec.kinf import trivial_kinf
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import Pair
 from structured_rl.spec.relaxations import covering_set, lifted_threshold
 from structured_rl.spec.setting import Setting
 from structured_rl.witness.duality import charges
+from structured_rl.witness.proofs import CoveringProof
 
 _EXACT_BITS = 1_000_000
 """A rational value that could be longer than this is enclosed instead, so that its certificate can be read."""
@@ -38,15 +41,18 @@ def propose_rates_and_prices(
     return rates, tuple(round_down(price / overload, bits) for price in prices)
 
 
-def propose_witnesses(setting: Setting, structure: Lipschitz | None, bits: int) -> dict[tuple[Pair, Pair], KinfWitness]:
-    """One witness for each KL weight that needs one."""
+def propose_kl_proof(setting: Setting, structure: Lipschitz | None, bits: int) -> CoveringProof:
+    """Each witness's lower bound is taken to be nearly its upper one, which spares computing it before the check."""
     witnesses = {}
 
-    def visit(setting: Setting, z: Pair, target: Pair, c: Real) -> Extended:
-        u = lifted_threshold(setting, target, c)
-        if trivial_kinf(setting.model[z], setting.bias, u) is None:
-            witnesses[z, target] = propose_kinf(setting.model[z], setting.bias, u, bits)
-        return ONE
+    def weight(setting: Setting, z: Pair, target: Pair, c: Real) -> Extended:
+        phi, u = setting.model[z], lifted_threshold(setting, target, c)
+        if (trivial := trivial_kinf(phi, setting.bias, u)) is not None:
+            return trivial
+        witness = witnesses[z, target] = propose_kinf(phi, setting.bias, u, bits)
+        above = divergence(phi, witness.alternative)
+        return above if above is INFINITY else round_up(above, bits)
 
-    covering_set(setting, visit, structure)
-    return witnesses
+    high = covering_set(setting, weight, structure)
+    low = Covering([{z: w * (1 - Fraction(16, 2**bits)) for z, w in row.items()} for row in high.rows])
+    return CoveringProof(*propose_rates_and_prices(setting, low, high, bits), witnesses)

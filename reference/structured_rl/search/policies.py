@@ -54,5 +54,7 @@ def propose_policy(mdp: MDP) -> Policy:
             system = np.eye(states)
             system[places] -= entries
             values = np.linalg.solve(system, rewards[chosen])
+        # Without the gain, values stay small, and so does the noise that would keep breaking ties.
+        rewards -= (1 - _DISCOUNT) * values.min()
         values -= values.min()
     return tuple(map(int, chosen - first))
