@@ -169,7 +169,7 @@ def structured():
 
     header(
         "Model",
-        "`K_structured`",
+        "The four constants",
         "Plain CVXPY loop",
         "Ours over it",
         "`verify`",
