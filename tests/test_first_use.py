@@ -59,7 +59,7 @@ def test_a_script_passes_a_strict_type_check(tmp_path):
     ("module", "call", "advice"),
     [
         ("gymnasium", lambda: srl.load("gym:Taxi-v4"), "pip install gymnasium"),
-        ("statisticalrl_environments", lambda: srl.load("statisticalrl:x"), "pip install statisticalrl-environments"),
+        ("statisticalrl_environments", lambda: srl.load("statisticalrl:x"), "--no-deps statisticalrl-environments"),
         ("distributed", lambda: open_executor(dask="unused").__enter__(), 'pip install ".[dask]"'),
     ],
 )

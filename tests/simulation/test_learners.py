@@ -3,6 +3,7 @@ import math
 import tracemalloc
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -178,8 +179,9 @@ def test_memory_does_not_grow_with_time(name):
     for t, _ in enumerate(steps, 1):
         if t == 3000:
             tracemalloc.start()
-        if t in (3200, 4000):
+        if t in (3100, 3400, 3700, 4000):
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 800 * 40
+    # A leak shows in every window. A table of the interpreter that happens to be resized shows in only one.
+    assert min(after - before for before, after in pairwise(sizes)) < 300 * 40

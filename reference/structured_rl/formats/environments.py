@@ -40,8 +40,9 @@ def make(package: str, name: str) -> object:
     try:
         return _make_statisticalrl(name) if package == "statisticalrl" else _make_gymnasium(*name.split(","))
     except ImportError as cause:
-        needed = "statisticalrl-environments" if package == "statisticalrl" else "gymnasium"
-        advice = f"; run pip install {needed}" if cause.name == needed.replace("-", "_") else ""
+        advice = "; run pip install gymnasium"
+        if package == "statisticalrl":  # It pins a NumPy that is too old for us, and runs on a current one.
+            advice += " networkx pydot six && pip install --no-deps statisticalrl-environments"
         raise InvalidModel(f"it needs a package that is not installed: {cause}{advice}") from None
     except Exception as cause:  # An environment's constructor may raise anything for a bad argument.
         raise InvalidModel(f"cannot make it: {cause}") from None
