@@ -119,7 +119,7 @@ def test_numbers_stay_as_written(encoding):
     ("data", "message"),
     [
         (b'{"a": {"a": 1, "b": "\\"}"},\n"b": 1,\n"\\u0061": 2}', "line 3: the key 'a' appears twice"),
-        (b'{"a": 1,\n}', "line 2, column 1"),
+        (b'{"a": 1,\n?}', "line 2, column 1"),
         (b'{"a":\n"\xe9"}', "line 2: this is not UTF-8"),
         (b" \n", "is empty"),
     ],

@@ -1,7 +1,8 @@
 import random
 import threading
+import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -12,7 +13,7 @@ import structured_rl
 from structured_rl import MDP, InputError, NotApplicable, simulate
 from structured_rl.formats.runs import read_runs
 from structured_rl.simulation.environments import Environment, uniform_below
-from structured_rl.simulation.executors import InProcess, open_executor
+from structured_rl.simulation.executors import InProcess, as_finished, open_executor
 from structured_rl.simulation.runs import explain
 from tests.simulation.outsiders import Dice
 
@@ -180,3 +181,11 @@ def test_results_of_format_1_still_open():
 )
 def test_a_step_is_explained(model, learner, step, words):
     assert words in explain(*structured_rl.load(model), learner=learner, step=step)
+
+
+def test_a_failed_job_leaves_no_cancelled_one_in_a_pool_that_is_about_to_break(monkeypatch):
+    cancelled = []
+    monkeypatch.setattr(Future, "cancel", lambda future: cancelled.append(future))
+    with pytest.raises(ValueError, match="non-negative"), open_executor(2) as executor:
+        list(as_finished(executor, time.sleep, [-1] + [30] * 20))
+    assert cancelled == []

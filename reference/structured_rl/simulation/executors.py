@@ -39,6 +39,10 @@ class InProcess(Executor):
         return future
 
 
+class _OwnPool(ProcessPoolExecutor):
+    """Its workers are ended on any error, so its jobs need no cancelling."""
+
+
 @contextmanager
 def open_executor(workers: int | None = None, dask: str | None = None, jobs: int | None = None) -> Iterator[Executor]:
     """The Dask cluster at an address, or local processes: one per core by default, and no more than the jobs."""
@@ -74,9 +78,11 @@ def as_finished(
                 yield pending.pop(future), future.result()
             waiting()
     except BrokenExecutor:
+        pending.clear()
         raise NoWorkers("a worker process died; it may have run out of memory") from None
     finally:
-        for future in pending:
+        # Python 3.11 prints a traceback when a pool breaks while it holds a cancelled job.
+        for future in () if isinstance(executor, _OwnPool) else pending:
             future.cancel()
 
 
@@ -88,7 +94,7 @@ def _processes(count: int) -> Iterator[Executor]:
     # From Python 3.14 the default on Linux runs the user's script again, and cannot see a notebook's classes.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
     listener, alarm = context.Pipe(duplex=False)
-    with listener, alarm, ProcessPoolExecutor(count, context, _follow_parent, (listener,)) as pool:
+    with listener, alarm, _OwnPool(count, context, _follow_parent, (listener,)) as pool:
         pool.submit(int).result()  # Fork now, before the caller starts a thread to show progress.
         try:
             yield pool
