@@ -147,3 +147,11 @@ def test_bad_input_is_refused(arguments, message):
     if "--dask" in arguments:
         pytest.importorskip("distributed")
     assert message in simulate("bandit", *arguments, status=2).stderr
+
+
+def test_the_plot_is_drawn_even_if_no_one_reads_the_tables(tmp_path):
+    script = Path(sysconfig.get_path("scripts"), "structured-rl")
+    command = [script, "simulate", "bandit", "--steps", "50", "--seeds", "1", "--plot", tmp_path / "regret.png"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (tmp_path / "regret.png").exists()

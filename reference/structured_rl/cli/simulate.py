@@ -99,19 +99,19 @@ def simulate(
         write_csv(simulation.runs, output)
     elif output:
         write_json(document, output)
-    if as_json:
-        print_json(document)
     if plot or not as_json:
         from structured_rl.cli import simulation_report as report_of
 
         constants = report_of.constants(mdp, structure)
-        if not as_json:
-            report_of.show(model, jobs, simulation, constants, everything)
-            print(*(f"\n{text}" for text in explanations or ()), sep="\n", end="\n" * bool(explanations))
-        if plot:
-            from structured_rl.cli.simulation_plots import draw_regret
+    if plot:  # Files come before printing, which a closed pipe can cut short.
+        from structured_rl.cli.simulation_plots import draw_regret
 
-            draw_regret(plot, model, simulation, constants)
+        draw_regret(plot, model, simulation, constants)
+    if as_json:
+        print_json(document)
+    else:
+        report_of.show(model, jobs, simulation, constants, everything)
+        print(*(f"\n{text}" for text in explanations or ()), sep="\n", end="\n" * bool(explanations))
     if folder and not resume:
         _discard(jobs, folder)
 
