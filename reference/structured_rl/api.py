@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Literal, TypeAlias
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import DEFAULT_WIDTH, Extended, relative_width
 from structured_rl.exact.errors import InputError, InvalidNumber
-from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
 from structured_rl.exact.rationals import Number, rational
 from structured_rl.exact.rows import distribution
 from structured_rl.search.constants import find_bound
@@ -133,10 +133,11 @@ def kinf(mdp: MDP, pair: Pair, threshold: Number | None = None, bias: Collection
     """inf {KL(z) : r_ψ + p_ψ·h ≥ u}. By default h is h* and u is g* + h*(x), as in Theorem 2."""
     pair = _pair(mdp, pair)
     _ = mdp[pair].q
-    h = solve(mdp).bias if bias is None else Vector(map(rational, listed(bias, "the bias")))
+    solution = cache(partial(solve, mdp))
+    h = solution().bias if bias is None else Vector(map(rational, listed(bias, "the bias")))
     if len(h) != len(mdp.states):
         raise InvalidModel(f"the bias has {len(h)} entries for {len(mdp.states)} states")
-    u = setting(mdp).gain + h[pair[0]] if threshold is None else rational(threshold)
+    u = setting_of(mdp, solution()).gain + h[pair[0]] if threshold is None else rational(threshold)
     return theorem_2.kinf(mdp[pair], h, u, propose_kinf)
 
 
@@ -192,7 +193,7 @@ def rates(eta: RateTable, mdp: MDP) -> Rates:
 
 
 def _rate(value: object) -> Fraction | Infinity:
-    if not isinstance(value, Fraction | int) and str(value).lower() in ("inf", "infinity", "∞"):
+    if spells_infinity(value):
         return INFINITY
     if (rate := rational(value)) < 0:
         raise InvalidNumber(f"the rate {value} is negative")

@@ -45,5 +45,10 @@ class Infinity(enum.Enum):
 INFINITY: Final = Infinity.INFINITY
 
 
+def spells_infinity(value: object) -> bool:
+    """Whether an input means ∞. Rationals are not printed to find out, since a long one cannot be."""
+    return not isinstance(value, Fraction | int) and str(value).lower() in ("inf", "infinity", "∞")
+
+
 def _is_infinite(value: object) -> bool:
     return value is INFINITY or (isinstance(value, float) and value == math.inf)

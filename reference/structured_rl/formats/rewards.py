@@ -7,9 +7,8 @@ from typing import TypeAlias
 
 from structured_rl.exact.distributions import Distribution, mixture
 from structured_rl.spec.errors import InvalidModel
-from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
+from structured_rl.spec.kernel import OUTSIDE, Kernel, MeanOnly, bernoulli
 from structured_rl.spec.model import MDP
-from structured_rl.spec.tables import OUTSIDE
 
 Reward: TypeAlias = Distribution[Fraction] | MeanOnly
 

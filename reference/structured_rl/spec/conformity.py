@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from structured_rl.exact.enclosures import Enclosure
-from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.linear_programs import Infeasible, LinearProgram, minimise
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.algorithm import Decision
-from structured_rl.spec.covering import WEIGHT_BITS, Rates
+from structured_rl.spec.covering import Rates, rational_rows
 from structured_rl.spec.restriction import CoveringRates
 
 
@@ -38,10 +36,7 @@ def _some_optimum_plays(decision: Decision, F: CoveringRates, eta: Rates, a: int
     N, x, pairs = decision.plays, decision.state, F.setting.suboptimal
     column, s, margin = {z: j for j, z in enumerate(pairs)}, len(pairs), len(pairs) + 1
     least_cost = sum((F.setting.gap(z) * rate for z in pairs if isinstance(rate := eta[z], Fraction)), ZERO)
-    rows = [
-        ({column[z]: round_down(w, WEIGHT_BITS) if isinstance(w, Enclosure) else w for z, w in row.items()}, ONE)
-        for row in F.covering.rows
-    ]
+    rows = [(row, ONE) for row in rational_rows(F.covering, column)]
     rows += [({column[z]: -F.setting.gap(z) for z in pairs}, -least_cost), ({s: -ONE}, -ONE), ({margin: -ONE}, -ONE)]
     rows += [({s: Fraction(N[b]), column[x, b]: -ONE, margin: -ONE}, ZERO) for b in rivals]
     if (x, a) in column:

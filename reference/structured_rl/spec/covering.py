@@ -78,10 +78,15 @@ def allocate(
     Irrational weights are rounded down, so η is in F. With rational weights the answer is exact.
     """
     column = {z: j for j, z in enumerate(costs)}
-    rows = [
-        {column[z]: round_down(w, bits) if isinstance(w, Enclosure) else w for z, w in row.items()}
-        for row in covering.rows
-    ]
+    rows = rational_rows(covering, column, bits)
     program = LinearProgram(list(costs.values()), rows, [ONE] * len(rows))
     optimum = minimise(program, search(program) if search else None, lexicographic=True)
     return Allocation(dict(zip(costs, optimum.primal)), optimum.dual)
+
+
+def rational_rows(covering: Covering, column: Mapping[Pair, int], bits: int = WEIGHT_BITS) -> list[dict[int, Fraction]]:
+    """The rows as a linear program takes them, with irrational weights rounded down (ruling 7)."""
+    return [
+        {column[z]: round_down(w, bits) if isinstance(w, Enclosure) else w for z, w in row.items()}
+        for row in covering.rows
+    ]

@@ -8,6 +8,8 @@ from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.errors import NotApplicable
 
+OUTSIDE = "a reward lies outside [0, 1]"
+
 
 @dataclass(frozen=True)
 class MeanOnly:
@@ -36,7 +38,7 @@ class Kernel:
         if isinstance(self.reward, MeanOnly):
             raise NotApplicable(self.reward.reason)
         if not all(0 <= value <= 1 for value in self.reward):
-            raise NotApplicable("a reward lies outside [0, 1]")
+            raise NotApplicable(OUTSIDE)
         return self.reward
 
     def value(self, h: Vector) -> Fraction:

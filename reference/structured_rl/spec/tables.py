@@ -10,7 +10,7 @@ from structured_rl.exact.errors import InputError, PastLimit
 from structured_rl.exact.rationals import Number, rational, short_text
 from structured_rl.exact.rows import Repairs, distribution
 from structured_rl.spec.errors import InvalidModel
-from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
+from structured_rl.spec.kernel import OUTSIDE, Kernel, MeanOnly, bernoulli
 from structured_rl.spec.names import Names
 
 Transitions: TypeAlias = Collection[Collection[Collection[Number]]]
@@ -21,7 +21,6 @@ Rewards: TypeAlias = Collection[Collection[Number | Collection[Number] | MeanOnl
 
 MAX_STATES = 200_000
 MAX_PAIRS = 1_000_000
-OUTSIDE = "a reward lies outside [0, 1]"
 
 
 def kernels_from(

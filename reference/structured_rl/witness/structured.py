@@ -36,8 +36,15 @@ def check_feasible(
     for z in setting.suboptimal:
         where = setting.model.names.pair(z)
         require(z in arguments, f"{where} has no argument")
-        bounds = proved_information(setting, conditions, z, eta, arguments[z])
-        require(all(bound >= level for bound in bounds), f"the multipliers do not rule out every challenger at {where}")
+        holds = rules_out(setting, conditions, z, eta, arguments[z], level)
+        require(holds, f"the multipliers do not rule out every challenger at {where}")
+
+
+def rules_out(
+    setting: Setting, conditions: Sequence[Condition], z: Pair, eta: Rates, argument: Argument, level: Operand
+) -> bool:
+    """Whether the argument proves V_z(η) ≥ level."""
+    return all(bound >= level for bound in proved_information(setting, conditions, z, eta, argument))
 
 
 def check_challenger(setting: Setting, conditions: Sequence[Condition], challenger: Challenger) -> dict[Pair, Real]:

@@ -13,6 +13,7 @@ from structured_rl.exact.errors import InputError
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import exact_text
 from structured_rl.formats.files import UnreadableFile, read_json, replacing
+from structured_rl.formats.results import ends_document
 from structured_rl.witness.bound import Bound
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.cases.vectors import vectors
@@ -42,7 +43,7 @@ def written(value: object, exact: bool) -> object:
     if isinstance(value, Enclosure | Bound):
         if not exact or value.lower == value.upper:
             return written((value.lower + value.upper) / 2, exact)
-        return {"lower": exact_text(value.lower), "upper": exact_text(value.upper)}
+        return ends_document(value.lower, value.upper)
     if isinstance(value, Mapping):
         return {key: written(entry, exact) for key, entry in value.items()}
     return "inf" if value is INFINITY else value

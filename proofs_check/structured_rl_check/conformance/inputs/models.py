@@ -11,7 +11,7 @@ from structured_rl.exact.rationals import rational
 from structured_rl.formats.json_models import from_document
 from structured_rl.search.policies import solve
 from structured_rl.spec.connectivity import is_communicating, is_ergodic
-from structured_rl.spec.kernel import Kernel, MeanOnly, bernoulli
+from structured_rl.spec.kernel import OUTSIDE, Kernel, MeanOnly, bernoulli
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, require_same_pairs
 from structured_rl.spec.optimality import Solution
@@ -171,7 +171,7 @@ class ModelInput:
 
 
 def kernel(p: Distribution[int], mean: Fraction) -> Kernel:
-    return Kernel(p, bernoulli(mean) if 0 <= mean <= 1 else MeanOnly(mean, "a reward lies outside [0, 1]"))
+    return Kernel(p, bernoulli(mean) if 0 <= mean <= 1 else MeanOnly(mean, OUTSIDE))
 
 
 def rebuilt(mdp: MDP, change: Callable[[Kernel], Kernel]) -> MDP:

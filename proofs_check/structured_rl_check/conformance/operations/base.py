@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.errors import InputError, PastLimit
-from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
 from structured_rl.exact.rationals import ZERO, rational, to_decimal
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.base import Input
@@ -83,7 +83,7 @@ class Operation(Generic[Subject]):
 
 
 def read_extended(value: object, what: str) -> Fraction | Infinity:
-    infinite = isinstance(value, str | float) and str(value).lower() in ("inf", "infinity", "∞")
+    infinite = isinstance(value, str | float) and spells_infinity(value)
     return INFINITY if infinite else read_number(value, what)
 
 

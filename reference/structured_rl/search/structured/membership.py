@@ -15,10 +15,9 @@ from structured_rl.spec.covering import Rates, information
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure
-from structured_rl.witness.lagrangian import proved_information
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.proofs import Argument, Challenger
-from structured_rl.witness.structured import check_challenger
+from structured_rl.witness.structured import check_challenger, rules_out
 
 
 def membership(setting: Setting, structure: Structure, eta: Rates, level: Operand = 1) -> Membership:
@@ -28,7 +27,7 @@ def membership(setting: Setting, structure: Structure, eta: Rates, level: Operan
     region, arguments = Region(setting, conditions, pinned), {}
     for z in setting.suboptimal:
         for argument, challengers in _attempts(region, z, eta, level * ONE):
-            if all(bound >= level for bound in proved_information(setting, conditions, z, eta, argument)):
+            if rules_out(setting, conditions, z, eta, argument, level):
                 arguments[z] = argument
                 break
             for challenger in challengers:
