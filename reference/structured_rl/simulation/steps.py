@@ -26,6 +26,7 @@ from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, Unstructured
 from structured_rl.structures.general import lipschitz_part, parts_of
 from structured_rl.structures.known import KnownRewards, KnownTransitions
+from structured_rl.witness.structured import check_feasible
 
 PRINTED = ("del", "del-un", "del-lip")
 
@@ -82,7 +83,9 @@ class StructuredRates:
         from structured_rl.search.structured.bound import find_structured_proof
 
         conditions = self.structure.conditions(self.setting.model)
-        return find_structured_proof(self.setting, conditions, STRUCTURED_WIDTH, silent).rates
+        proof = find_structured_proof(self.setting, conditions, STRUCTURED_WIDTH, silent)
+        check_feasible(self.setting, conditions, proof.rates, proof.arguments)
+        return proof.rates
 
 
 def is_general(structure: Structure | None) -> bool:
