@@ -1,0 +1,134 @@
+(* Orders of growth: every power of a logarithm is negligible beside every positive power of its argument. *)
+
+From StructuredRL Require Export Limits.
+
+(** * Collecting facts about large T *)
+
+Lemma for_large_always (P : nat → Prop) : (∀ T, P T) → for_large P.
+Proof. now exists 0%nat. Qed.
+
+(* To prove Q for large T, apply this to each known fact, and end with for_large_always. *)
+Lemma for_large_given {P Q : nat → Prop} : for_large P → for_large (fun T => P T → Q T) → for_large Q.
+Proof.
+  intros known implies.
+  apply (for_large_weaken (for_large_and known implies)).
+  tauto.
+Qed.
+
+Lemma for_large_from T0 : for_large (fun T => (T0 <= T)%nat).
+Proof. now exists T0. Qed.
+
+Lemma for_large_onwards {P} : for_large P → for_large (fun T => ∀ s, (T <= s)%nat → P s).
+Proof.
+  intros [T0 holds].
+  exists T0.
+  intros.
+  apply holds.
+  lia.
+Qed.
+
+Lemma for_large_from_half {P} : for_large P → for_large (fun T => ∀ s, (T <= 2 * s)%nat → P s).
+Proof.
+  intros [T0 holds].
+  exists (2 * T0)%nat.
+  intros.
+  apply holds.
+  lia.
+Qed.
+
+Lemma for_large_next {P} : for_large P → for_large (fun T => P (S T)).
+Proof. exact (for_large_along Nat.le_succ_diag_r). Qed.
+
+(** * Sequences that tend to ∞ *)
+
+Definition diverges (u : nat → R) : Prop := ∀ C, for_large (fun T => C < u T).
+
+Lemma time_diverges : diverges INR.
+Proof.
+  intros C.
+  apply (for_large_weaken (time_grows C 1 Rlt_0_1)).
+  intros.
+  lra.
+Qed.
+
+Lemma ln_diverges {u} : diverges u → diverges (fun T => ln (u T)).
+Proof.
+  intros grows C.
+  apply (for_large_weaken (grows (exp C))).
+  intros T large.
+  rewrite <- (ln_exp C).
+  auto using ln_increasing, exp_pos.
+Qed.
+
+Lemma sqrt_diverges {u} : diverges u → diverges (fun T => sqrt (u T)).
+Proof.
+  intros grows C.
+  apply (for_large_weaken (grows (C * C))).
+  intros T large.
+  apply (Rle_lt_trans _ _ _ (Rle_abs C)).
+  rewrite <- sqrt_Rsqr_abs.
+  apply sqrt_lt_1_alt.
+  auto using Rle_0_sqr.
+Qed.
+
+Definition log_diverges : diverges (fun T => ln (INR T)) := ln_diverges time_diverges.
+Definition log_log_diverges : diverges (fun T => ln (ln (INR T))) := ln_diverges log_diverges.
+
+(** * Negligible sequences *)
+
+(* u = o(v), and v is positive for large T. *)
+Definition negligible (u v : nat → R) : Prop := ∀ C, for_large (fun T => C * u T < v T).
+
+Lemma negligible_small {u v} : negligible u v → ∀ ε, 0 < ε → for_large (fun T => u T < ε * v T).
+Proof.
+  intros small ε positive.
+  apply (for_large_weaken (small (/ ε))).
+  intros T ?.
+  replace (u T) with (ε * (/ ε * u T)) by (field; lra).
+  now apply Rmult_lt_compat_l.
+Qed.
+
+Lemma powers_below_exp {u} : diverges u → ∀ k α, 0 < α → negligible (fun T => u T ^ k) (fun T => exp (α * u T)).
+Proof.
+  intros grows k α positive C.
+  pose (slope := α / INR (S k)).
+  assert (0 < INR (S k)) by apply lt_0_INR, Nat.lt_0_succ.
+  assert (0 < slope) by now apply Rdiv_lt_0_compat.
+  assert (0 < slope ^ S k) by now apply pow_lt.
+  apply (for_large_weaken (for_large_and (grows 0) (grows (C / slope ^ S k)))).
+  intros T [? large].
+  apply Rlt_le_trans with ((slope * u T) ^ S k).
+  - rewrite Rpow_mult_distr, <- (tech_pow_Rmult (u T)), <- Rmult_assoc.
+    apply Rmult_lt_compat_r; [now apply pow_lt|].
+    replace C with (slope ^ S k * (C / slope ^ S k)) by (field; lra).
+    now apply Rmult_lt_compat_l.
+  - replace (α * u T) with (INR (S k) * ln (exp (slope * u T))) by (rewrite ln_exp; unfold slope; field; lra).
+    rewrite <- ln_pow, exp_ln by auto using pow_lt, exp_pos.
+    apply pow_incr.
+    pose proof (exp_ineq1_le (slope * u T)).
+    nra.
+Qed.
+
+(* With u = T this is (ln T)^k = o(T^α), and with u = ln T it is (ln ln T)^k = o((ln T)^α). *)
+Lemma logs_below_power {u} : diverges u →
+  ∀ k α, 0 < α → negligible (fun T => ln (u T) ^ k) (fun T => exp (α * ln (u T))).
+Proof.
+  intros grows.
+  exact (powers_below_exp (ln_diverges grows)).
+Qed.
+
+Lemma logs_below_itself {u} : diverges u → ∀ k, negligible (fun T => ln (u T) ^ k) u.
+Proof.
+  intros grows k C.
+  apply (for_large_weaken (for_large_and (grows 0) (logs_below_power grows k 1 Rlt_0_1 C))).
+  intros T [positive small].
+  now rewrite Rmult_1_l, exp_ln in small.
+Qed.
+
+Lemma logs_below_root {u} : diverges u → ∀ k, negligible (fun T => ln (u T) ^ k) (fun T => sqrt (u T)).
+Proof.
+  intros grows k C.
+  apply (for_large_weaken (for_large_and (grows 0) (logs_below_power grows k (/ 2) ltac:(lra) C))).
+  intros T [positive small].
+  now rewrite <- Rpower_sqrt.
+Qed.
