@@ -44,13 +44,21 @@ Definition limit (u : nat → R) : R := real (Lim_seq u).
 (* The Cesàro limit: that of the averages of u 0, …, u T. *)
 Definition cesaro_limit (u : nat → R) : R := limit (fun T => sum_f_R0 u T / (INR T + 1)).
 Notation "'liminf' T , e" := (LimInf_seq (fun T => e)) (at level 60, T name).
+Notation "'limsup' T , e" := (LimSup_seq (fun T => e)) (at level 60, T name).
+
+(* A branch on a condition that need not be computable. *)
+Notation "'If' test 'Then' yes 'Else' no" := (test ∧ yes ∨ ¬ test ∧ no) (at level 200, only parsing).
 
 Definition positive_part (u : R) : R := Rmax 0 u.
 (* base ^ exponent, for base ≥ 0 and a real exponent > 0. *)
 Definition power (base exponent : R) : R := if Req_EM_T base 0 then 0 else exp (exponent * ln base).
 
+(* "finite_set T" is the type T, with the proof that it is finite, which Coq finds by itself. *)
+Definition finite_by (I : finType) (_ : ssreflect.phant I) : finType := I.
+Notation finite_set T := (finite_by _ (ssreflect.Phant T)).
+
 (* The finite set {0, …, n − 1}. *)
-Definition below (n : nat) : finType := ordinal_finType n.
+Definition below (n : nat) : finType := finite_set (ordinal n).
 
 (* A probability law on a finite set. The mark ":>" lets us write "P i" for the chance of i. *)
 Record law (I : finType) := {
@@ -86,7 +94,7 @@ Definition Action (x : State) : finType := below (action_count x).
 Definition Reward : finType := below reward_count.
 
 (* A pair z of a state x and one of its actions a is written "at_state x a". *)
-Definition Pair : finType := tag_finType Action.
+Definition Pair : finType := finite_set {x : State & Action x}.
 Definition at_state (x : State) (a : Action x) : Pair := existT _ x a.
 Definition state (z : Pair) : State := projT1 z.
 Definition action (z : Pair) : Action (state z) := projT2 z.
@@ -158,6 +166,9 @@ Definition delta_star φ z : R := B_star φ (h_star φ) (state z) - B φ (h_star
 Definition optimal φ z : Prop := delta_star φ z = 0.
 Definition suboptimal φ z : Prop := ¬ optimal φ z.
 Definition delta_min φ : R := real (inf z ∈ suboptimal φ, delta_star φ z).
+
+(* The gap of z with respect to a gain g and any potential v. With g* and h* it is δ*. *)
+Definition gap (φ : MDP) (g : R) (v : State → R) (z : Pair) : R := g + v (state z) - B φ v z.
 
 (** * Section 4: regret lower bounds *)
 
@@ -264,6 +275,159 @@ Definition effective_size (φ : MDP) (e : Embedding) (count : nat) : R :=
 Definition S_lip G φ : R := effective_size φ (states G) state_count.
 Definition A_lip G φ : R := effective_size φ (actions G) most_actions.
 
+(** * Section 5: counts and estimates *)
+
+(* In this section "past" holds the steps before time t, and x is X_t. Rulings are those of the specification. *)
+Definition time_of (past : History) : nat := S (length past).
+
+(* The paper's logarithm, which is 0 below 1. *)
+Definition log (u : R) : R := ln (Rmax 1 u).
+
+(* The number of past steps whose pair, reward and next state pass a test. *)
+Fixpoint steps_with (test : Pair → Reward → State → bool) (past : History) (x : State) : nat :=
+  match past with
+  | nil => 0
+  | (z, v) :: earlier => steps_with test earlier (state z) + (if test z v x then 1 else 0)
+  end.
+
+(* N_t(z), and N_t(y), which counts the present visit. *)
+Definition N_pair past x (z : Pair) : R := INR (steps_with (fun z' _ _ => z' == z) past x).
+Definition N_state past x (y : State) : R :=
+  INR (steps_with (fun z _ _ => state z == y) past x) + (if x == y then 1 else 0).
+
+(* How often z has paid v, and how often it has led to y. *)
+Definition N_reward past x z (v : Reward) : R := INR (steps_with (fun z' v' _ => (z' == z) && (v' == v)) past x).
+Definition N_move past x z (y : State) : R := INR (steps_with (fun z' _ y' => (z' == z) && (y' == y)) past x).
+
+(* At z, ψ is φ_t: the empirical laws. Before the first play, p is uniform and r is the least reward value,
+   which is the paper's 0 whenever 0 is a reward value. *)
+Definition estimated_at past x (ψ : MDP) (z : Pair) : Prop :=
+  If N_pair past x z = 0
+  Then (∀ y, p ψ z y = 1 / INR state_count) ∧ (∀ v : Reward, r ψ z <= reward_value v)
+  Else (∀ y, p ψ z y = N_move past x z y / N_pair past x z) ∧ (∀ v, q ψ z v = N_reward past x z v / N_pair past x z).
+
+(* "C_t past x z" says a ∈ C_t(y), for z = (y, a). The second clause adds only where C_t(y) would be empty (ruling 9). *)
+Definition C_t past x (z : Pair) : Prop :=
+  N_pair past x z >= log (N_state past x (state z)) ^ 2 ∨
+  ∀ a, N_pair past x z >= N_pair past x (at_state (state z) a).
+
+(* "ever A past x" says that A holds now, or held at an earlier time. *)
+Fixpoint ever (A : History → State → Prop) (past : History) (x : State) : Prop :=
+  A past x ∨ match past with nil => False | (z, _) :: earlier => ever A earlier (state z) end.
+
+(* Not in the paper: at z, ψ is the estimate of a time at which z had at least half of its present plays. *)
+Definition estimated_lately past x (ψ : MDP) (z : Pair) : Prop :=
+  ever (fun before y => N_pair past x z <= 2 * N_pair before y z ∧ estimated_at before y ψ z) past x.
+
+(** * Section 5: restricted models and their feasible rates *)
+
+(* (g, h) solves the optimality equation of φ(C). If φ(C) is ergodic, g is its g*, and h its h* up to a constant. *)
+Definition solves_within (φ : MDP) (C : Pair → Prop) (g : R) (h : State → R) : Prop :=
+  (∀ z, C z → 0 <= gap φ g h z) ∧ ∀ x, ∃ a, C (at_state x a) ∧ gap φ g h (at_state x a) = 0.
+
+(* The paper's (φ; C, ζ), with the gain and the bias of φ(C). *)
+Record Setting := { phi_of : MDP; C_of : Pair → Prop; zeta_of : R; g_of : R; h_of : State → R }.
+
+(* δ*(z; φ, C), δ*(z; φ, C, ζ), the pairs of O(·; φ(C)), and H_{φ(C)}. *)
+Definition gap_of (s : Setting) (z : Pair) : R := gap (phi_of s) (g_of s) (h_of s) z.
+Definition delta_of (s : Setting) (z : Pair) : R := if Rle_dec (gap_of s z) (zeta_of s) then 0 else gap_of s z.
+Definition O_of (s : Setting) (z : Pair) : Prop := C_of s z ∧ gap_of s z = 0.
+Definition H_of (s : Setting) : R := sup xy : State * State, h_of s (fst xy) - h_of s (snd xy).
+
+(* A set F(φ; C, ζ), given the pairs that count as optimal. In the paper these are always those of O_of. *)
+Definition Feasible : Type := Setting → (Pair → Prop) → Rates → Prop.
+
+(* Δ_Φ(φ; C, ζ) and F_Φ(φ; C, ζ). The last inequality is δ*(z; ψ, C, ζ) = 0, with the g and h of φ(C) (ruling 13). *)
+Definition Delta_Phi_within (Φ : Structure) (s : Setting) (best : Pair → Prop) (ψ : MDP) : Prop :=
+  (Φ ψ ∨ ψ = phi_of s) ∧ phi_of s ≪ ψ ∧
+  (∀ z, best z → KL (phi_of s) ψ z = 0) ∧
+  ∃ z, ¬ best z ∧ gap ψ (g_of s) (h_of s) z <= zeta_of s.
+Definition F_Phi_within (Φ : Structure) : Feasible := fun s best η =>
+  nonnegative η ∧ ∀ ψ, Delta_Phi_within Φ s best ψ → 1 ≤ weighted η (KL (phi_of s) ψ).
+
+(* F_un(φ; C, ζ). The paper defines it in its supplement, which we have not seen (ruling 6). *)
+Definition F_un_within : Feasible := fun s best η =>
+  nonnegative η ∧ ∀ z, ¬ best z → 2 ≤ Rbar_mult (η z) ((delta_of s z / (H_of s + 1)) ^ 2).
+
+(* η solves P(δ, F). *)
+Definition solves_program (δ : Pair → R) (F : Rates → Prop) (η : Rates) : Prop :=
+  F η ∧ ∀ other, F other → weighted η δ ≤ weighted other δ.
+
+(* η lies in F, and is at most 1 + β times a solution. At β = 0 it is a solution. *)
+Definition solves_program_up_to (β : R) (δ : Pair → R) (F : Rates → Prop) (η : Rates) : Prop :=
+  F η ∧ ∃ exact, solves_program δ F exact ∧ ∀ z, η z ≤ Rbar_mult (1 + β) (exact z).
+
+(** * Section 5: Algorithm 1 *)
+
+(* The paper's box has the first three parameters. The others are ours, and "printed" below turns them off. *)
+Record Algorithm := {
+  F_t : Feasible;
+  zeta_t : nat → R;
+  gamma_t : nat → R;
+  is_repaired : bool; (* When F is empty, the pairs with δ_t > 0 keep their usual rates. *)
+  rounding : R; (* Explore's rates may be too large by this share. *)
+  is_lazy : bool (* The estimates of the pairs of C_t may be old, so that φ_t(C_t) is seldom solved. *) }.
+
+Definition printed_zeta (t : nat) : R := 1 / (1 + log (log (INR t))).
+Definition printed_gamma (γ : R) (t : nat) : R := (1 + γ) * (1 + log (INR t)).
+
+(* DEL(γ) as printed, and with the repair. *)
+Definition printed (F : Feasible) (γ : R) : Algorithm :=
+  {| F_t := F; zeta_t := printed_zeta; gamma_t := printed_gamma γ; is_repaired := false; rounding := 0; is_lazy := false |}.
+Definition repaired (F : Feasible) (γ : R) (ζ : nat → R) (β : R) (lazily : bool) : Algorithm :=
+  {| F_t := F; zeta_t := ζ; gamma_t := printed_gamma γ; is_repaired := true; rounding := β; is_lazy := lazily |}.
+
+Section Step.
+Variables (algorithm : Algorithm) (past : History) (x : State).
+Let N (a : Action x) : R := N_pair past x (at_state x a).
+Let N_x : R := N_state past x x.
+Let γ_t : R := gamma_t algorithm (time_of past).
+
+(* a is an arg min of N_t(X_t, ·) over some actions. Ties may be broken in any way. *)
+Definition least_played (among : Action x → Prop) (a : Action x) : Prop := among a ∧ ∀ b, among b → N a <= N b.
+
+(* The tests of the first three phases, where s is (φ_t; C_t, ζ_t). *)
+Definition monotonizes (s : Setting) : Prop := ∀ a, O_of s (at_state x a) → N a < log N_x ^ 2 + 1.
+Definition estimates : Prop := ∃ a, N a < log N_x / (1 + log (log N_x)).
+Definition exploits (s : Setting) : Prop := F_t algorithm s (O_of s) (fun z => N_pair past x z / γ_t).
+
+(* η is a value of η_t. The repair is the one line that is marked. *)
+Definition explores_at (s : Setting) (η : Rates) : Prop :=
+  let δ := delta_of s in
+  let F best η := F_t algorithm s best η ∧ ∀ z, δ z = 0 → η z = p_infty in
+  If ¬ (∃ η, F (O_of s) η) Then
+    if is_repaired algorithm
+    then solves_program_up_to (rounding algorithm) δ (F (fun z => δ z = 0)) η (* The repair. *)
+    else ∀ z, η z = if Req_EM_T (δ z) 0 then p_infty else 0
+  Else solves_program_up_to (rounding algorithm) δ (F (O_of s)) η.
+
+(* The four phases: Monotonize, Estimate, Exploit and Explore. *)
+Definition selects (s : Setting) (a : Action x) : Prop :=
+  If monotonizes s Then least_played (fun b => O_of s (at_state x b)) a
+  Else If estimates Then least_played (fun _ => True) a
+  Else If exploits s Then least_played (fun b => O_of s (at_state x b)) a
+  Else ∃ η, explores_at s η ∧ least_played (fun b => N b ≤ Rbar_mult (η (at_state x b)) γ_t) a.
+
+(* ψ is φ_t. *)
+Definition is_estimate (ψ : MDP) : Prop :=
+  ∀ z, estimated_at past x ψ z ∨ is_lazy algorithm = true ∧ C_t past x z ∧ estimated_lately past x ψ z.
+
+(* A_t may be a. Any solution of the optimality equation of φ_t(C_t) may serve as its gain and bias. There is none if
+   the gain differs between states. The paper is silent on that case, so we allow every action (ruling 8 picks one). *)
+Definition allows (a : Action x) : Prop :=
+  ∃ ψ, is_estimate ψ ∧
+    ((∃ g h, solves_within ψ (C_t past x) g h) →
+     ∃ g h, solves_within ψ (C_t past x) g h ∧
+       selects {| phi_of := ψ; C_of := C_t past x; zeta_of := zeta_t algorithm (time_of past); g_of := g; h_of := h |} a).
+End Step.
+
+(* After every history, the learner draws only actions that the algorithm allows. *)
+Definition follows (algorithm : Algorithm) (π : Learner) : Prop := ∀ past x a, 0 < π past x a → allows algorithm past x a.
+
+(* φ has one state, the rewards 0 and 1, and arms with these means. *)
+Definition bernoulli_bandit (φ : MDP) (means : list R) : Prop :=
+  state_count = 1%nat ∧ map reward_value (seq 0 reward_count) = 0 :: 1 :: nil ∧ map (r φ) (elements Pair) = means.
+
 (** * Beyond the paper: sharper weights *)
 
 (* A Lipschitz model that challenges at z′ has a value above this at z, where c(z, z′) = apart. *)
@@ -283,8 +447,9 @@ Definition F_sharp (G : Geometry) (φ : MDP) (η : Rates) : Prop :=
 
 (** * Beyond the paper: communicating models *)
 
-(* The gap of z with respect to a gain g and any potential v. With g* and h* it is δ*. *)
-Definition gap (φ : MDP) (g : R) (v : State → R) (z : Pair) : R := g + v (state z) - B φ v z.
+(* If φ is not ergodic, Φ may have no ergodic model at all. "Uniformly good" then speaks of its communicating models. *)
+Definition uniformly_good_communicating (Φ : Structure) (π : Learner) : Prop :=
+  ∀ φ, Φ φ → communicating φ → good_on φ π.
 
 (* Z*: the pairs that are recurrent under some optimal policy. *)
 Definition Z_star (φ : MDP) (z : Pair) : Prop :=

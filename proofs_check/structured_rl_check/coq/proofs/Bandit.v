@@ -103,7 +103,7 @@ Fixpoint trials (T : nat) : nat :=
   end.
 Definition scheduled (T : nat) : bool := if Rlt_dec (4 ^ trials T) (INR T + 2) then true else false.
 
-Definition has_paid : History → bool := existsb (fun '(z, v) => is_risky z && Nat.eqb (nat_of_ord v) 1).
+Definition has_paid : History → bool := List.existsb (fun '(z, v) => is_risky z && Nat.eqb (nat_of_ord v) 1).
 Definition takes_risk (past : History) : bool := has_paid past || scheduled (length past).
 Definition learner : Learner := fun past _ => certain (if takes_risk past then yes else no).
 
@@ -151,7 +151,7 @@ Proof.
   rewrite learner_step.
   unfold takes_risk, unpaid.
   rewrite steps.
-  cbn [has_paid existsb].
+  cbn [has_paid List.existsb].
   fold has_paid.
   destruct (has_paid past), (scheduled T); cbn - [mean coin]; rewrite mean_coin; simpl; ring.
 Qed.

@@ -209,7 +209,7 @@ Proof.
     - exists (fun i => match i with Some y => h y | None => g end).
       split; [exact solution|now intros []]. }
   apply functional_choice in vectors as [u vectors].
-  destruct (bolzano_weierstrass (I := option_finType State) u) as (s & l & late & converges).
+  destruct (bolzano_weierstrass (I := finite_set (option State)) u) as (s & l & late & converges).
   { intros i.
     eexists.
     intros n.

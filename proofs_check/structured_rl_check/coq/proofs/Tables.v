@@ -56,7 +56,7 @@ Defined.
 (** * Tests *)
 
 Definition all_below (n : nat) (test : nat → bool) : bool := forallb test (seq 0 n).
-Definition some_below (n : nat) (test : nat → bool) : bool := existsb test (seq 0 n).
+Definition some_below (n : nat) (test : nat → bool) : bool := List.existsb test (seq 0 n).
 
 Lemma all_below_sound {n test} : all_below n test = true → ∀ i : below n, test i = true.
 Proof.
