@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import structured_rl
-from tests.commands import run
+from tests.helpers.commands import run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

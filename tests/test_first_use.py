@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import structured_rl as srl
-from structured_rl.plotting import label_log_scale
+from structured_rl.display.axes import label_log_scale
 from structured_rl.simulation.executors import open_executor
 from structured_rl_check.conformance import Settings, conform
 

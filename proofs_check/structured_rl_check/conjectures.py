@@ -9,8 +9,11 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 from hypothesis import strategies as st
 
-from structured_rl import api
-from structured_rl.display import html_table, reward_law_note, shortened
+import structured_rl as srl
+from structured_rl.api import lower_bounds
+from structured_rl.display.numbers import shortened
+from structured_rl.display.old import html_table
+from structured_rl.display.sentences import reward_law_note
 from structured_rl.errors import InputError, InvalidNumber
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Enclosure, Extended, Real
@@ -154,7 +157,7 @@ def inclusion(
     With `certify`, a random vertex is also tested against every ψ. The twin's rates are `twin_factor` times smaller.
     """
     phi, given = case.draw(problems)
-    setting = api.setting(case.show("phi", phi))
+    setting = lower_bounds.setting(case.show("phi", phi))
     structure = case.show("structure", placed_on(phi, given or Unstructured()))
     covering = rate_set(setting, structure)
     if covering.is_empty:
@@ -226,7 +229,7 @@ def _rounded(setting: Setting, psi: MDP, parts: int) -> MDP:
         old, new = setting.model[z], psi[z]
         return Kernel(law(old.p, new.p, max(new.p, key=setting.bias.__getitem__)), law(old.q, new.q, max(new.q)))
 
-    return MDP.of(psi.table(kernel))
+    return srl.MDP.of(psi.table(kernel))
 
 
 def _laws(mdp: MDP, z: Pair) -> str:

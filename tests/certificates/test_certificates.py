@@ -17,7 +17,7 @@ from structured_rl.formats.certificates import certificate_document, fingerprint
 from structured_rl.spec.kernel import Kernel
 from structured_rl.witness.problem import CONSTANTS
 from structured_rl_check.certificates import FalseProof, verify
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 STORED = Path(__file__).parent / "format-1"
 NAMES = ["two-cluster", "lipschitz-bandit", "unimodal", "finite-set", "known-rewards", "linear-constraints"]

@@ -8,8 +8,8 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.formats.certificates import certificate_document, write_certificate
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.formats.results import count_optimal_policies, printed_bounds, results_document
-from structured_rl.models.classic import bandit
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import MAIN_CONSTANTS
 from structured_rl.witness.proofs import CoveringProof

@@ -13,7 +13,7 @@ from structured_rl_check.claims import check_claims, oracles
 from structured_rl_check.claims.catalogue import CLAIMS
 from structured_rl_check.cli.main import app
 from structured_rl_check.coq import development
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 
 def test_a_claim_gives_the_same_result_alone_and_among_others_and_leaves_no_file(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import strategies as st
 
 import structured_rl as srl
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.structure import violation
 from structured_rl_check import conjectures
 from structured_rl_check.claims import oracles

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 CONSTANTS = ["K_un", "K_lip", "K_unstructured", "K_structured"]
 TAXICAB = Path(__file__).parents[2] / "examples" / "models" / "taxicab.json"

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import structured_rl as srl
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
 HEADER = "state,action,next_state,probability,reward\n"

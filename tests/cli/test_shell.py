@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import run
+from tests.helpers.commands import run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses /dev/full and signals")
 

@@ -15,7 +15,7 @@ import pytest
 import structured_rl
 from structured_rl.simulation.steps import printed_step
 from structured_rl.spec.estimates import Counts
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 HERE = Path(__file__).parent
 

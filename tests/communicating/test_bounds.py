@@ -14,8 +14,8 @@ from structured_rl.search.communicating import bound as search
 from structured_rl.spec.optimality import g_star
 from structured_rl.witness.problem import CONSTANTS
 from structured_rl_check.certificates import verify
-from tests.commands import run
 from tests.communicating.brute_force import BruteForce
+from tests.helpers.commands import run
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "communicating-answers.json").read_text())
 FAR_LOOP = srl.MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [["1/2", 0], ["1/4", 0]])

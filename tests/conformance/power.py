@@ -24,6 +24,7 @@ from types import ModuleType
 
 import scipy.optimize
 
+from campaigns.mutation.__main__ import mutants
 from examples.adapters import numpy_del, numpy_policy_iteration, scipy_programs
 from structured_rl_check.conformance.adapters.contract import Hang, NoAnswer
 from structured_rl_check.conformance.adapters.hosting import Hosted
@@ -33,7 +34,6 @@ from structured_rl_check.conformance.inputs.base import Case
 from structured_rl_check.conformance.operations import OPERATIONS
 from structured_rl_check.conformance.operations.base import NotJudged
 from tests.conformance import random_histories, right
-from tests.mutation.__main__ import mutants
 
 ADAPTERS = {
     "del": (numpy_del.__file__, None),

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from itertools import pairwise
 
-from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
 
 

@@ -19,8 +19,8 @@ from random import Random
 
 from examples.adapters import numpy_del
 from structured_rl.spec.conformity import conforms
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.optimality import solve
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import NoAnswer
 from structured_rl_check.conformance.adapters.hosting import Hosted
 from structured_rl_check.conformance.cases.files import written

@@ -14,8 +14,8 @@ from examples.adapters import numpy_policy_iteration as howard
 from structured_rl import InputError
 from structured_rl_check.conformance import Settings, conform
 from structured_rl_check.conformance.reporting import document
-from tests.commands import run, run_json
 from tests.conformance.right import EXAMPLES
+from tests.helpers.commands import run, run_json
 
 CHECK = "structured-rl-check"
 BANDITS = ["one-pair", "bandit", "tied-arms"]

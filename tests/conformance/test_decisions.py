@@ -13,8 +13,8 @@ from structured_rl_check.conformance.cases.files import written
 from structured_rl_check.conformance.cases.histories import CLAUSES, stored_histories
 from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
 from structured_rl_check.conformance.operations.decisions import allowed_actions
-from tests.commands import run
 from tests.conformance import wrong_dels
+from tests.helpers.commands import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

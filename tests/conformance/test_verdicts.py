@@ -10,7 +10,7 @@ import pytest
 
 import structured_rl
 from examples.adapters import numpy_policy_iteration as howard
-from structured_rl.models.classic import lipschitz_bandit
+from structured_rl.formats.examples.classic import lipschitz_bandit
 from structured_rl_check.conformance import Settings, conform
 from tests.conformance import right
 from tests.conformance.wrong import BUGS

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from structured_rl_check.cli.main import app
 from structured_rl_check.coq import development
-from tests.commands import run
+from tests.helpers.commands import run
 
 TRUE = "(* One and one. *)\nDefinition two := 1 + 1 = 2.\n"
 PROOF = "Theorem two_holds : two.\nProof. reflexivity. Qed.\n"

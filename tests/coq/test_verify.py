@@ -6,7 +6,7 @@ import structured_rl as srl
 from structured_rl.errors import PastLimit
 from structured_rl_check import certificates
 from structured_rl_check.coq import export
-from tests.commands import run
+from tests.helpers.commands import run
 
 
 @pytest.fixture(scope="module")

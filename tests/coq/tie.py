@@ -6,10 +6,10 @@ from random import Random
 
 from structured_rl.exact.enclosures import interval
 from structured_rl.exact.infinity import INFINITY
+from structured_rl.mdp import MDP
 from structured_rl.spec import confusing, divergence, optimality, relaxations
-from structured_rl.spec.lipschitz import Lipschitz
-from structured_rl.spec.model import MDP
 from structured_rl.spec.setting import setting_of
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.coq.tables import Spaces, listed, rational
 
 REWARDS = (Fraction(0), Fraction(1, 3), Fraction(1))

@@ -11,7 +11,7 @@ from structured_rl.exact.enclosures import Enclosure, extended_total, floor, int
 from structured_rl.exact.functions import log, maximum, minimum, positive_part, power, round_down, round_up
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import rational
-from tests.literal import encloses
+from tests.helpers.literal import encloses
 
 ROOT_2 = power(F(2), F(1, 2))
 

@@ -9,7 +9,7 @@ from structured_rl.exact.graphs import components
 from structured_rl.exact.linear_programs import Infeasible, LinearProgram, Unbounded, minimise
 from structured_rl.exact.linear_systems import SingularSystem, echelon_form, solve_system
 from structured_rl.search.bases import propose_basis
-from tests.peers import z3_minimum
+from tests.helpers.peers import z3_minimum
 
 
 def degenerate_program(seed, size=4):

@@ -6,7 +6,7 @@ import pytest
 
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.random_variables import RandomVariable, expectation, expected_log, sum_on
-from tests.literal import encloses, real
+from tests.helpers.literal import encloses, real
 
 
 @pytest.mark.parametrize("seed", range(5))

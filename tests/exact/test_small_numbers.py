@@ -15,7 +15,7 @@ from structured_rl.exact.backend import exact_sum, ratio
 from structured_rl.exact.distributions import Distribution, Vector, bernoulli, mixture
 from structured_rl.exact.enclosures import Enclosure, bits_for, interval, squeeze
 from structured_rl.exact.infinity import INFINITY, spells_infinity
-from tests.literal import encloses, real
+from tests.helpers.literal import encloses, real
 
 ORDERS = operator.lt, operator.le, operator.gt, operator.ge
 SMALL = sorted({F(top, bottom) for top in range(1, 10) for bottom in range(1, 10)})

@@ -12,9 +12,9 @@ import pytest
 import structured_rl as srl
 from structured_rl.errors import PastLimit
 from structured_rl.formats import files
+from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.json_models import from_document, from_text, to_document, to_text
 from structured_rl.formats.json_structures import KINDS
-from structured_rl.models.catalogue import CATALOGUE
 from structured_rl.spec.structure import Mean, NextState, Reward
 
 STORED = Path(__file__).parent / "stored"

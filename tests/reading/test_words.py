@@ -2,8 +2,8 @@ from fractions import Fraction as F
 
 import pytest
 
+from structured_rl.display.numbers import brief
 from structured_rl.errors import InvalidModel
-from structured_rl.reading.brief import brief
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly
 

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 import structured_rl as srl
-from tests.literal import encloses, real
+from tests.helpers.literal import encloses, real
 
 
 @pytest.mark.parametrize("rare", [F(1, 20_000_000), F(1, 10**12), F(1, 10**30)])

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import structured_rl as srl
-from tests.benchmarks.structured_campaign import certified_bound
-from tests.narrow_kernels import gaussian_model, narrow_model
+from campaigns.structured_bounds import certified_bound
+from tests.helpers.narrow_kernels import gaussian_model, narrow_model
 
 MODELS = {
     "σ = 0.1": lambda: srl.load(Path(__file__).parents[1] / "data" / "narrow-kernels.json"),

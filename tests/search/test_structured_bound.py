@@ -6,9 +6,10 @@ import pytest
 from scipy.optimize import linprog
 
 import structured_rl as srl
+from campaigns.structured_bounds import certified_bound
 from structured_rl.exact.functions import log
-from structured_rl.models.catalogue import CATALOGUE
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.catalogue import CATALOGUE
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.search.structured.bound import find_structured_proof
 from structured_rl.search.structured.cases import Region, Subproblem
 from structured_rl.search.structured.membership import membership
@@ -16,10 +17,9 @@ from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.structure import Mean, NextState
 from structured_rl.witness.structured import check_structured
 from structured_rl.witness.targets import target_at
-from tests.benchmarks.structured_campaign import certified_bound
-from tests.literal import bernoulli_kl, encloses, real
-from tests.random_models import structured_model
-from tests.settings import within
+from tests.helpers.literal import bernoulli_kl, encloses, real
+from tests.helpers.random_models import structured_model
+from tests.helpers.settings import within
 
 WIDTH = F(1, 10**6)
 
@@ -128,7 +128,7 @@ def test_a_gap_beyond_floats_keeps_a_true_bound():
 
 def test_against_an_uncertified_loop():
     pytest.importorskip("cvxpy")
-    from tests.benchmarks.plain_cutting_planes import plain_bound
+    from benchmarks.plain_cutting_planes import plain_bound
 
     model = srl.load("random-lipschitz:5,2,3")
     assert float(certified_bound(*model)) == pytest.approx(plain_bound(*model), rel=1e-4)

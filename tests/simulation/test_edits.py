@@ -9,7 +9,7 @@ import pytest
 import structured_rl
 from structured_rl.simulation.executors import InProcess
 from structured_rl.spec import algorithm, relaxations
-from tests.commands import run, run_json
+from tests.helpers.commands import run, run_json
 
 EDITS = pytest.mark.parametrize(
     ("module", "formula", "times", "over"),

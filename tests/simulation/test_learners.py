@@ -11,8 +11,8 @@ import pytest
 import structured_rl
 from structured_rl import MDP, InputError, Lipschitz, make_learner
 from structured_rl.exact.functions import log
+from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.traces import decision_fields
-from structured_rl.models.catalogue import CATALOGUE
 from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.executors import InProcess
 from structured_rl.simulation.factories import NAMES

@@ -8,8 +8,8 @@ import structured_rl as srl
 from structured_rl.spec.confusing import is_challenging
 from structured_rl.spec.divergence import absolutely_continuous
 from structured_rl.spec.setting import setting_of, why_not_ergodic
-from tests.literal import bernoulli_kl, encloses
-from tests.settings import within
+from tests.helpers.literal import bernoulli_kl, encloses
+from tests.helpers.settings import within
 
 PHI = srl.MDP([[["1/2", "1/2"], ["1/2", "1/2"]], [["1/2", "1/2"], ["1/4", "3/4"]]], [["1/4", "3/4"], ["1/4", "1/8"]])
 """g = 1/2 and h = (1/2, 0). Action 1 is optimal in state 0, and action 0 in state 1."""

@@ -10,16 +10,16 @@ import structured_rl as srl
 from structured_rl.exact.enclosures import interval
 from structured_rl.exact.functions import power
 from structured_rl.exact.intervals import Interval
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.confusing import Delta_Phi
 from structured_rl.spec.connectivity import Pi_D, communicating, ergodic, reaches
 from structured_rl.spec.covering import Covering, F_Phi, K_Phi, P
 from structured_rl.spec.decoupling import Delta_Phi_at, F_decoupled, Kinf, lemma_1
 from structured_rl.spec.optimality import O_star, Pi_star, delta_star, g_star, h_star
 from structured_rl.spec.relaxations import F_un, K_lip, K_un
-from tests import literal
-from tests.literal import bernoulli_kl
-from tests.random_models import awkward_model
+from tests.helpers import literal
+from tests.helpers.literal import bernoulli_kl
+from tests.helpers.random_models import awkward_model
 
 SEEDS = [range(first, first + 20) for first in range(0, 80, 20)]
 PHI = srl.MDP([[["1/2", "1/2"], ["1/2", "1/2"]], [["1/2", "1/2"], ["1/4", "3/4"]]], [["1/4", "3/4"], ["1/4", "1/8"]])

@@ -9,12 +9,12 @@ from scipy.optimize import minimize
 
 import structured_rl as srl
 from structured_rl.exact.distributions import Distribution, Vector
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import KinfWitness, kinf_above, kinf_below
-from tests.literal import bernoulli_kl, encloses, real
-from tests.random_models import structured_model
+from tests.helpers.literal import bernoulli_kl, encloses, real
+from tests.helpers.random_models import structured_model
 
 TINY = F(1, 10**25)
 

@@ -6,10 +6,10 @@ import mpmath
 import pytest
 
 import structured_rl as srl
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.structure import violation
-from tests.literal import encloses
-from tests.random_models import row
+from tests.helpers.literal import encloses
+from tests.helpers.random_models import row
 
 
 def test_c():

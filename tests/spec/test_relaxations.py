@@ -8,11 +8,11 @@ import pytest
 import structured_rl as srl
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.functions import power
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec import relaxations
 from structured_rl.spec.covering import Covering, allocate, cost, divergences, information
 from structured_rl.spec.lipschitz import Embedding
-from tests.literal import bernoulli_kl, encloses
+from tests.helpers.literal import bernoulli_kl, encloses
 
 MDP, LIPSCHITZ = srl.load("two-cluster:4")
 SETTING = srl.setting(MDP)

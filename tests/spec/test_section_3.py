@@ -10,9 +10,9 @@ from structured_rl.spec import optimality
 from structured_rl.spec.connectivity import trap_of_every_policy, trap_of_some_policy
 from structured_rl.spec.policies import bellman, optimal_bellman
 from structured_rl.spec.regret import policy_value
-from tests import literal
-from tests.peers import plain_policy_iteration, storm_gain
-from tests.random_models import awkward_model, dense_tables, sparse_tables
+from tests.helpers import literal
+from tests.helpers.peers import plain_policy_iteration, storm_gain
+from tests.helpers.random_models import awkward_model, dense_tables, sparse_tables
 
 SEEDS = [range(first, first + 50) for first in range(0, 300, 50)]
 CHOICE = srl.MDP([[[1, 0], [0, 1]], [[1, 0]]], [["2/5", 1], [0]])

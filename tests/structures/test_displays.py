@@ -5,8 +5,8 @@ from fractions import Fraction as F
 import pytest
 
 import structured_rl as srl
-from structured_rl.models.catalogue import CATALOGUE
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.catalogue import CATALOGUE
+from structured_rl.formats.examples.classic import bandit
 
 
 def test_lipschitz_shows_what_it_was_given():

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 import structured_rl as srl
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.structure import Mean, NextState, Reward, violation
 
 PHI = srl.MDP([[[0, 1]], [["1/2", "1/2"]]], [["1/2"], ["1/4"]])

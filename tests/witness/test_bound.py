@@ -7,7 +7,7 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.exact.distributions import Vector
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.proofs import CoveringProof
 from tests.witness.test_flows import BACK, FREE, LOOP, OUT, PROOF, paying

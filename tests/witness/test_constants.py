@@ -7,7 +7,7 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.exact.functions import log
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.witness.constants import check_constant, check_policy
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import CONSTANTS

@@ -7,13 +7,13 @@ import mpmath
 import pytest
 
 import structured_rl as srl
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.structure import AnyOf, Close, Linear, Mean, NextState, Reward
 from structured_rl.witness.lagrangian import proved_information
 from structured_rl.witness.proofs import FalseProof, Multipliers, Split
 from structured_rl.witness.targets import target_at
-from tests.literal import bernoulli_kl, encloses
-from tests.settings import within
+from tests.helpers.literal import bernoulli_kl, encloses
+from tests.helpers.settings import within
 
 BEST, ARM, OTHER = (0, 0), (0, 1), (0, 2)
 BANDIT = srl.setting(bandit(["1/2", "1/4", "1/4"]))

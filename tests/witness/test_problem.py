@@ -1,7 +1,7 @@
 import pytest
 
 import structured_rl as srl
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.witness.problem import MAIN_CONSTANTS, Problem
 
 

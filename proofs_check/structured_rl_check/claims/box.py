@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+import structured_rl as srl
 from structured_rl.exact.distributions import Distribution, Vector, bernoulli
 from structured_rl.exact.enclosures import Extended, Real
 from structured_rl.exact.functions import log
@@ -99,7 +100,7 @@ class Box:
     @cached_property
     def phi(self) -> MDP:
         """φ_t."""
-        return MDP.of(
+        return srl.MDP.of(
             [Kernel(Distribution(seen.next_states), bernoulli(seen.earned / seen.plays)) for seen in row]
             for row in self.counts.tallies
         )

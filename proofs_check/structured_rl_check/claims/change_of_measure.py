@@ -23,7 +23,7 @@ from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Sampled
 from structured_rl_check.claims.paths import ShortRun, expected_plays, law, likelihood, short_runs
 from structured_rl_check.claims.sampling import Outcome, SampledCase
-from structured_rl_check.generator.models import between, blend
+from structured_rl_check.generator.random_models import between, blend
 
 _Logs: TypeAlias = list[tuple[Fraction, Fraction]]
 """Σ weight · log(value), over (weight, value)."""

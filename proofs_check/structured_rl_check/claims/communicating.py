@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Vector, bernoulli
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY
@@ -22,7 +22,7 @@ from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Sampled
 from structured_rl_check.claims.intervals import WIDTH
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
-from structured_rl_check.generator.models import between, made_communicating
+from structured_rl_check.generator.random_models import between, made_communicating
 
 _PLACE = "Beyond the paper; our derivation"
 _MODELS = strategies.communicating_models((2, 3), 2) | strategies.multichain_models((2, 3), 2).map(made_communicating)
@@ -99,9 +99,9 @@ def communicating_confusing(case: SampledCase) -> Outcome:
     psi = case.show("psi", between(phi, far, case.draws.choice(_SHARES)))
     confusing = g_star(psi)[0] > whole.gain
     exceeds = any(setting.challenges(z, psi[z]) for z in setting.suboptimal)
-    as_in_paper = not is_ergodic(phi) or confusing == bool(Delta_Phi(api.setting(phi), [psi]))
+    as_in_paper = not is_ergodic(phi) or confusing == bool(Delta_Phi(lower_bounds.setting(phi), [psi]))
     return Outcome(
-        (exceeds or not confusing) and as_in_paper and confusing == bool(api.is_confusing(phi, psi)),
+        (exceeds or not confusing) and as_in_paper and confusing == bool(lower_bounds.is_confusing(phi, psi)),
         nontrivial=confusing,
         twin=lambda: confusing or not exceeds,
     )
@@ -119,7 +119,7 @@ def communicating_confusing(case: SampledCase) -> Outcome:
 )
 def communicating_constant(case: SampledCase) -> Outcome:
     phi = case.draw(_MODELS, "phi")
-    whole, bound = _class_of(phi), api.bounds(phi, width=WIDTH).K_unstructured
+    whole, bound = _class_of(phi), lower_bounds.bounds(phi, width=WIDTH).K_unstructured
     assert bound is not None
     far = _better_model(case, phi, whole.setting(whole.bias).suboptimal)
     on_the_way = (between(phi, far, share) for share in _SHARES)

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.functions import round_up
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.search.policies import solve
@@ -16,7 +16,7 @@ from structured_rl.spec.structure import violation
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
-from structured_rl_check.generator.models import between
+from structured_rl_check.generator.random_models import between
 from structured_rl_check.strategies.nearby_models import alternative, confusing_model
 
 ERGODIC = strategies.ergodic_models((1, 3), (2, 3), strategies.reward_laws()) | strategies.all_ergodic_models((1, 3), 2)
@@ -42,7 +42,7 @@ def share_no_policy(phi: MDP, psi: MDP) -> bool:
 )
 def key_lemma(case: SampledCase) -> Outcome:
     phi = case.draw(ERGODIC, "phi")
-    setting = api.setting(phi)
+    setting = lower_bounds.setting(phi)
     psi = case.show("psi", alternative(case.draws, setting))
     disjoint = share_no_policy(phi, psi)
     leads = [psi[z].value(setting.bias) - setting.threshold(z) for z in setting.suboptimal]
@@ -66,7 +66,7 @@ def key_lemma(case: SampledCase) -> Outcome:
 )
 def confusing_set(case: SampledCase) -> Outcome:
     phi, structure = case.draw(STRUCTURED)
-    setting = api.setting(case.show("phi", phi))
+    setting = lower_bounds.setting(case.show("phi", phi))
     psi = case.show("psi", confusing_model(case.draws, setting, case.show("structure", structure)))
     if psi is None:
         return VACUOUS
@@ -90,7 +90,7 @@ def confusing_set(case: SampledCase) -> Outcome:
 )
 def decoupling(case: SampledCase) -> Outcome:
     phi = case.draw(_SEVERAL_SUBOPTIMAL, "phi")
-    both = case.show("psi0", alternative(case.draws, api.setting(phi), least=2))
+    both = case.show("psi0", alternative(case.draws, lower_bounds.setting(phi), least=2))
     changed = [z for z in phi.pairs if phi[z] != both[z]]
     if len(changed) < 2 or not share_no_policy(phi, both):
         return VACUOUS
@@ -113,7 +113,7 @@ def decoupling(case: SampledCase) -> Outcome:
 )
 def single_pair(case: SampledCase) -> Outcome:
     phi = case.draw(ERGODIC, "phi")
-    setting = api.setting(phi)
+    setting = lower_bounds.setting(phi)
     psi = case.show("psi", confusing_model(case.draws, setting, None))
     if psi is None:
         return VACUOUS
@@ -139,7 +139,7 @@ def single_pair(case: SampledCase) -> Outcome:
 )
 def becomes_optimal(case: SampledCase) -> Outcome:
     phi = case.draw(ERGODIC, "phi")
-    setting = api.setting(phi)
+    setting = lower_bounds.setting(phi)
     other = alternative(case.draws, setting)
     z = next((z for z in phi.pairs if phi[z] != other[z] and keeps_support(phi[z], other[z])), None)
     if z is None:

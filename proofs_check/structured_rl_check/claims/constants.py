@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from structured_rl import api
-from structured_rl.analysis.bounds import Bounds
+import structured_rl as srl
+from structured_rl.api import lower_bounds
+from structured_rl.api.constants import Bounds
 from structured_rl.exact.enclosures import total
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.spec.covering import K_Phi
 from structured_rl.spec.decoupling import Kinf
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.relaxations import (
     A_lip,
@@ -23,6 +23,7 @@ from structured_rl.spec.relaxations import (
 from structured_rl.spec.structure import Structure, Unstructured
 from structured_rl.structures.general import Intersection
 from structured_rl.structures.known import KnownRewards
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.witness.problem import Constant
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
@@ -30,7 +31,7 @@ from structured_rl_check.claims.confusion import ERGODIC, STRUCTURED
 from structured_rl_check.claims.inclusions import LIPSCHITZ
 from structured_rl_check.claims.intervals import WIDTH, Quantity, narrow, not_above, overlap
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
-from structured_rl_check.generator.models import renumbered
+from structured_rl_check.generator.random_models import renumbered
 from structured_rl_check.strategies.nearby_models import confusing_model
 
 _HARD_MODELS = strategies.all_ergodic_models((1, 3), 2)
@@ -103,9 +104,9 @@ def known_rewards(case: SampledCase) -> Outcome:
     found = _bounds(case, phi, KnownRewards.of(phi))
     setting = found.problem.setting
     # A certain reward of 1 cannot rise, so Kinf then moves p alone.
-    capped = MDP(phi.transitions, phi.table(lambda _: 1))
+    capped = srl.MDP(phi.transitions, phi.table(lambda _: 1))
     levels = {z: setting.gain + setting.bias[z[0]] + 1 - phi[z].r for z in setting.suboptimal}
-    costs = {z: api.kinf(capped, z, level, setting.bias) for z, level in levels.items()}
+    costs = {z: lower_bounds.kinf(capped, z, level, setting.bias) for z, level in levels.items()}
     terms = [setting.gap(z) / kinf for z, kinf in costs.items() if kinf is not INFINITY]
     return Outcome(
         overlap(found.K_structured, total(terms)),
@@ -265,7 +266,9 @@ def relabelling(case: SampledCase) -> Outcome:
 
 def _bounds(case: SampledCase, phi: MDP, structure: Structure | None) -> Bounds:
     """A failure shows the last model and structure that came here."""
-    return api.bounds(case.show("phi", phi), case.show("structure", structure), width=WIDTH, structured_width=WIDTH)
+    return lower_bounds.bounds(
+        case.show("phi", phi), case.show("structure", structure), width=WIDTH, structured_width=WIDTH
+    )
 
 
 def _ascending(chain: Sequence[Quantity], twin: bool, premise: bool = True) -> Outcome:

@@ -2,17 +2,18 @@
 
 from fractions import Fraction
 
-from structured_rl import api
+import structured_rl as srl
+from structured_rl.api import lower_bounds
 from structured_rl.exact.functions import log
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.search.policies import solve
 from structured_rl.spec.connectivity import is_communicating
 from structured_rl.spec.covering import Rates, divergences, information
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Pi_star
 from structured_rl.spec.relaxations import F_lip, K_un, printed_unstructured_bound
 from structured_rl.spec.structure import violation
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.claims.claim import Facts, Refuted
 from structured_rl_check.claims.confusion import share_no_policy
 from structured_rl_check.claims.gains import solves_optimality_equation
@@ -25,7 +26,7 @@ _TWO_STATES = Lipschitz([0, "1/8"], [0, 1], 1, 1)
 def _two_states(*means: str) -> MDP:
     """Arm 0 of the three becomes action 0 of both states, and arms 1 and 2 become their actions 1."""
     best, first, second = means
-    return MDP([[["1/2", "1/2"]] * 2] * 2, [[best, first], [best, second]])
+    return srl.MDP([[["1/2", "1/2"]] * 2] * 2, [[best, first], [best, second]])
 
 
 def _three_arms(*means: str) -> MDP:
@@ -44,11 +45,11 @@ def _three_arms(*means: str) -> MDP:
 )
 def optimality_equation() -> Facts:
     f = 0, 0
-    phi = MDP([[_TO_0, _TO_1], [_TO_1, _TO_0]], [[0, 0], [1, 0]])
+    phi = srl.MDP([[_TO_0, _TO_1], [_TO_1, _TO_0]], [[0, 0], [1, 0]])
     yield f"{phi} is communicating", is_communicating(phi)
     yield "f = (0, 0) solves the equation", solves_optimality_equation(phi, f)
     yield "but f is not optimal", f not in Pi_star(phi)
-    phi = MDP([[_TO_0, _TO_1], [_TO_0, _TO_0]], [[1, 0], [0, 1]])
+    phi = srl.MDP([[_TO_0, _TO_1], [_TO_0, _TO_0]], [[1, 0], [0, 1]])
     yield f"{phi} is communicating", is_communicating(phi)
     yield "f = (0, 0) is optimal", f in Pi_star(phi)
     yield "but f does not solve the equation", not solves_optimality_equation(phi, f)
@@ -65,7 +66,7 @@ def optimality_equation() -> Facts:
     corrected="unstructured-bound",
 )
 def unstructured_bound() -> Facts:
-    setting = api.setting(bandit(["1/2", "1/4"]))
+    setting = lower_bounds.setting(bandit(["1/2", "1/4"]))
     printed = printed_unstructured_bound(setting)
     yield "for the means (1/2, 1/4), P(φ, F_un) has the value 8", K_un(setting) == 8
     yield "the printed expression is 16 log T, which is above 8 from T = 2 on", printed == 16 and printed * log(2) > 8
@@ -84,7 +85,7 @@ def unstructured_bound() -> Facts:
 def becomes_optimal() -> Facts:
     phi, psi = bandit(["1/2", "1/4"]), bandit(["1/2", "1/2"])
     yield "from the means (1/2, 1/4) to (1/2, 1/2), arm 1 joins the optimal ones", 1 in solve(psi).optimal_actions[0]
-    yield "but the strict inequality fails", not api.setting(phi).challenges((0, 1), psi[0, 1])
+    yield "but the strict inequality fails", not lower_bounds.setting(phi).challenges((0, 1), psi[0, 1])
 
 
 @Refuted(
@@ -99,7 +100,7 @@ def becomes_optimal() -> Facts:
 )
 def decoupling() -> Facts:
     def model(first: str, second: str) -> MDP:
-        return MDP([[_TO_0, _TO_1], [_TO_0, _TO_0]], [["1/2", first], ["1/2", second]])
+        return srl.MDP([[_TO_0, _TO_1], [_TO_0, _TO_0]], [["1/2", first], ["1/2", second]])
 
     phi = model("0", "0")
     yield f"{phi} is communicating", is_communicating(phi)
@@ -124,7 +125,7 @@ def decoupling_under_structure() -> Facts:
         phi, both = model("1/2", "1/4", "1/4"), model("1/2", "5/8", "5/8")
         halves = model("1/2", "5/8", "1/4"), model("1/2", "1/4", "5/8")
         yield f"with {form}, φ = (1/2, 1/4, 1/4) is Lipschitz", violation(phi, structure) is None
-        yield "ψ₀ = (1/2, 5/8, 5/8) is confusing", bool(api.is_confusing(phi, both, structure))
+        yield "ψ₀ = (1/2, 5/8, 5/8) is confusing", bool(lower_bounds.is_confusing(phi, both, structure))
         yield "but either change alone leaves Φ", all(violation(half, structure) for half in halves)
 
 
@@ -143,6 +144,6 @@ def lip_inclusion() -> Facts:
     for form, model, structure in ("three arms", _three_arms, _THREE_ARMS), ("two states", _two_states, _TWO_STATES):
         phi, psi = model("1/2", "7/16", "0"), model("1/2", "7/16", "17/32")
         yield f"with {form}, φ = (1/2, 7/16, 0) is outside Φ", violation(phi, structure) is not None
-        yield "η = (0, 512, 0) is in F_lip", eta in F_lip(api.setting(phi), structure)
-        yield "ψ = (1/2, 7/16, 17/32) is confusing", bool(api.is_confusing(phi, psi, structure))
+        yield "η = (0, 512, 0) is in F_lip", eta in F_lip(lower_bounds.setting(phi), structure)
+        yield "ψ = (1/2, 7/16, 17/32) is confusing", bool(lower_bounds.is_confusing(phi, psi, structure))
         yield "but Σ η KL = 0", information(eta, divergences(phi, psi)) == 0

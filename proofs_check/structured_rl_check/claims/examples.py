@@ -4,14 +4,14 @@ from fractions import Fraction
 from itertools import islice
 
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.models.classic import bandit
+from structured_rl.formats.examples.classic import bandit
 from structured_rl.simulation.steps import feasible_within, make_algorithm, printed_step, setting_within
 from structured_rl.spec.algorithm import printed_zeta
 from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.estimates import Counts, Tally
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.restriction import is_confusing_within
 from structured_rl.spec.structure import violation
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.claims.claim import Facts, WorkedExample
 from structured_rl_check.strategies.histories import play
 

@@ -5,7 +5,8 @@ from itertools import product
 
 from hypothesis import strategies as st
 
-from structured_rl import api
+import structured_rl as srl
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.reading.rewards import MeanOnly
 from structured_rl.search.policies import solve
@@ -17,7 +18,7 @@ from structured_rl.spec.policies import Policy, bellman, evaluate, optimal_bellm
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
 from structured_rl_check.claims.sampling import Outcome, SampledCase
-from structured_rl_check.generator.models import made_communicating
+from structured_rl_check.generator.random_models import made_communicating
 
 ANY_MODEL = strategies.all_models()
 _ERGODIC = strategies.all_ergodic_models()
@@ -62,7 +63,7 @@ def evaluation_equation(case: SampledCase) -> Outcome:
 )
 def optimal_gain(case: SampledCase) -> Outcome:
     phi = case.draw(_SMALL, "phi")
-    solution, literal, computed = solve(phi), Pi_star(phi), api.optimal_policies(phi)
+    solution, literal, computed = solve(phi), Pi_star(phi), lower_bounds.optimal_policies(phi)
     return Outcome(
         solution.policy in literal
         and solution.gain == g_star(phi)
@@ -150,7 +151,7 @@ def policies_product(case: SampledCase) -> Outcome:
 def reward_scale(case: SampledCase) -> Outcome:
     phi = case.draw(_SMALL, "phi")
     scale, shift = Fraction(case.draw(st.integers(2, 9), "s")), case.draw(st.integers(-9, 9), "b")
-    old, new = solve(phi), solve(MDP(phi.transitions, phi.table(lambda z: scale * phi[z].r + shift)))
+    old, new = solve(phi), solve(srl.MDP(phi.transitions, phi.table(lambda z: scale * phi[z].r + shift)))
     return Outcome(
         new.optimal_actions == old.optimal_actions
         and list(new.gain) == [scale * g + shift for g in old.gain]
@@ -204,5 +205,5 @@ def _times_to_reach(phi: MDP, y: int) -> Vector:
     """Charge 1 per step until y, which absorbs. The bias is then minus the least expected time."""
     free, charge = MeanOnly(Fraction(0), "a time"), MeanOnly(Fraction(-1), "a time")
     arrived = Kernel(Distribution({y: 1}), free)
-    h = solve(MDP.of(phi.table(lambda z: arrived if z[0] == y else Kernel(phi[z].p, charge)))).bias
+    h = solve(srl.MDP.of(phi.table(lambda z: arrived if z[0] == y else Kernel(phi[z].p, charge)))).bias
     return Vector(h[y] - value for value in h)

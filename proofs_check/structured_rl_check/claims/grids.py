@@ -5,10 +5,11 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
 
-from structured_rl import api
+import structured_rl as srl
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Distribution, bernoulli
 from structured_rl.exact.rationals import ZERO
-from structured_rl.models.classic import two_cluster
+from structured_rl.formats.examples.classic import two_cluster
 from structured_rl.search.policies import solve
 from structured_rl.spec.connectivity import communicating, ergodic, is_communicating, is_ergodic
 from structured_rl.spec.kernel import Kernel
@@ -27,7 +28,7 @@ _TWO_BY_TWO = "two states and two actions, probabilities in {0, 1/2, 1}, means i
 
 def _models(kernels: Sequence[Kernel], shape: Sequence[int]) -> Iterator[MDP]:
     """Every model with these kernels, up to the order of each state's actions."""
-    return map(MDP.of, product(*(combinations_with_replacement(kernels, count) for count in shape)))
+    return map(srl.MDP.of, product(*(combinations_with_replacement(kernels, count) for count in shape)))
 
 
 @Exhausted(
@@ -54,7 +55,7 @@ def connectivity() -> Grid:
 def optimality_grid() -> Grid:
     for phi in _models(_KERNELS, (2, 2)):
         solution = solve(phi)
-        computed = solution.gain, solution.bias, api.optimal_policies(phi).count()
+        computed = solution.gain, solution.bias, lower_bounds.optimal_policies(phi).count()
         literal = g_star(phi), h_star(phi), len(Pi_star(phi))
         yield {"phi": phi}, Outcome(computed == literal, nontrivial=literal[2] < 4)
 
@@ -69,7 +70,7 @@ def optimality_grid() -> Grid:
 def decoupling_grid() -> Grid:
     optimal = cache(Pi_star)
     for phi in filter(is_ergodic, _models(_KERNELS, (2, 2))):
-        pairs = api.setting(phi).suboptimal
+        pairs = lower_bounds.setting(phi).suboptimal
         for kernels in product(_KERNELS, repeat=2) if len(pairs) == 2 else ():
             changes = list(zip(pairs, kernels))
             models = [phi.changed(dict(part)) for part in (changes, changes[:1], changes[1:])]
@@ -87,7 +88,7 @@ def decoupling_grid() -> Grid:
 def size_independence() -> Grid:
     for size in range(2, 25, 2):
         phi, structure = two_cluster(size)
-        solution, found = solve(phi), api.bounds(phi, structure)
+        solution, found = solve(phi), lower_bounds.bounds(phi, structure)
         assert found.K_un and found.K_lip
         fixed = (solution.span, solution.min_gap) == (Fraction(4, 9), Fraction(16, 45))
         holds = fixed and found.K_un.lower == found.K_un.upper == Fraction(169 * size, 16) and found.K_lip.upper < 70

@@ -20,7 +20,7 @@ from structured_rl_check.claims.claim import Proved, Sampled
 from structured_rl_check.claims.confusion import ERGODIC
 from structured_rl_check.claims.sampling import Outcome, Property, SampledCase
 from structured_rl_check.conjectures import Problems, RateSet, inclusion
-from structured_rl_check.generator.models import between
+from structured_rl_check.generator.random_models import between
 from structured_rl_check.strategies.laws import HypothesisDraws, reward_laws
 
 UNSTRUCTURED = st.tuples(ERGODIC, st.none())

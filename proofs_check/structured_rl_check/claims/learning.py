@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.simulation.steps import feasible_within, printed_step, setting_within
 from structured_rl.spec import restriction
 from structured_rl.spec.model import MDP, Correspondence
@@ -15,7 +15,7 @@ from structured_rl_check.claims.box import Box, ln
 from structured_rl_check.claims.claim import Sampled
 from structured_rl_check.claims.inclusions import LIPSCHITZ
 from structured_rl_check.claims.sampling import Outcome, SampledCase
-from structured_rl_check.generator.models import between
+from structured_rl_check.generator.random_models import between
 
 _ERGODIC = strategies.ergodic_models((1, 3), (2, 3))
 _ZETAS = st.sampled_from([Fraction(1, 10), Fraction(1, 4), Fraction(1, 2), Fraction(1, 100)])
@@ -31,7 +31,7 @@ _ZETAS = st.sampled_from([Fraction(1, 10), Fraction(1, 4), Fraction(1, 2), Fract
 )
 def restricted_gaps(case: SampledCase) -> Outcome:
     phi = case.draw(_ERGODIC, "phi")
-    whole, C, zeta = api.setting(phi), _correspondence(case, phi), case.draw(_ZETAS, "zeta")
+    whole, C, zeta = lower_bounds.setting(phi), _correspondence(case, phi), case.draw(_ZETAS, "zeta")
     within = setting_within(phi, C, zeta)
     same = all(within.gap(z) == (whole.gap(z) if whole.gap(z) > zeta else 0) for z in phi.pairs)
     premise = all(set(kept) & set(optimal) for kept, optimal in zip(C, whole.optimal_actions))

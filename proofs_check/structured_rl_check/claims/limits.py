@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import log
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
+from structured_rl.formats.examples.classic import bandit, two_cluster
 from structured_rl.formats.runs import Run
-from structured_rl.models.classic import bandit, two_cluster
 from structured_rl.simulation.executors import InProcess
 from structured_rl.simulation.runs import simulate
 from structured_rl.spec.model import MDP
@@ -27,7 +27,7 @@ _WHEN = f"in one run of T = {_STEPS:,} steps"
 def optimal_counts() -> Iterator[str]:
     phi = bandit(["1/2", "9/10"])
     rate = _run("del-repaired", phi).counts[0][0] / log(_STEPS)
-    wanted = 1 / float(api.kinf(phi, (0, 0)))
+    wanted = 1 / float(lower_bounds.kinf(phi, (0, 0)))
     yield f"for the means (1/2, 9/10), 1/Kinf is {wanted:.2f}, and del-repaired has N / log T = {rate:.2f} {_WHEN}"
 
 
@@ -43,7 +43,7 @@ def optimal_counts() -> Iterator[str]:
 def theorem_4() -> Iterator[str]:
     for means in ["1/10", "9/10"], ["2/5", "1/2"]:
         phi = bandit(means)
-        slope, bound = _slope("del", phi), api.bounds(phi).K_unstructured
+        slope, bound = _slope("del", phi), lower_bounds.bounds(phi).K_unstructured
         yield f"for the means ({', '.join(means)}), K_Φ is {bound}, and DEL(1) has regret / log T = {slope:.1f} {_WHEN}"
 
 
@@ -57,7 +57,7 @@ def theorem_4() -> Iterator[str]:
 )
 def theorem_4_simplified() -> Iterator[str]:
     phi, structure = two_cluster()
-    slope, bound = _slope("del-lip", phi, structure), api.bounds(phi, structure).K_lip
+    slope, bound = _slope("del-lip", phi, structure), lower_bounds.bounds(phi, structure).K_lip
     yield f"on two-cluster K_lip is {bound}, and DEL(1) on F_lip has regret / log T = {slope:.1f} {_WHEN}"
 
 

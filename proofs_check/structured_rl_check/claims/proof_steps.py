@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Vector, bernoulli
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE
@@ -15,7 +15,7 @@ from structured_rl_check.claims.claim import Proved, Sampled
 from structured_rl_check.claims.confusion import ERGODIC
 from structured_rl_check.claims.intervals import not_above
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
-from structured_rl_check.generator.models import blend
+from structured_rl_check.generator.random_models import blend
 
 _MODELS = strategies.models((2, 3), 1)
 
@@ -75,7 +75,7 @@ def bias_step(case: SampledCase) -> Outcome:
 def kinf_duality(case: SampledCase) -> Outcome:
     phi = case.draw(ERGODIC, "phi")
     z = case.show("z", case.draws.choice(phi.pairs))
-    h = api.setting(phi).bias
+    h = lower_bounds.setting(phi).bias
     far = Kernel(case.draws.small_row(phi.states), bernoulli(ONE))
     psi = case.show("psi(z)", blend((ONE, phi[z]), (ONE, far)))
     u, kl = psi.value(h), divergence(phi[z], psi)

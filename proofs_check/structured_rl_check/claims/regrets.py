@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.search.policies import solve
@@ -66,7 +66,7 @@ def finite_horizon_value(case: SampledCase) -> Outcome:
 def gain_gap(case: SampledCase) -> Outcome:
     phi = case.draw(_ERGODIC, "phi")
     f = case.draw(strategies.policies(phi), "f")
-    setting, values = api.setting(phi), evaluate(phi, f)
+    setting, values = lower_bounds.setting(phi), evaluate(phi, f)
     (mu,) = values.stationary_distributions
     loss, gaps = setting.gain - values.gain[0], [setting.gap(z) for z in enumerate(f)]
     return Outcome(
@@ -89,7 +89,7 @@ def gain_gap(case: SampledCase) -> Outcome:
 def regret_decomposition(case: SampledCase) -> Outcome:
     phi = case.draw(strategies.ergodic_models(states=(2, 3), actions=2), "phi")
     run = case.draw(short_runs(phi), "run")
-    setting, paths = api.setting(phi), law(phi, run)
+    setting, paths = lower_bounds.setting(phi), law(phi, run)
     x, horizon, h = run.start, run.horizon, setting.bias
     value = sum((chance * sum(step.reward for step in path) for path, chance in paths.items()), ZERO)
     final = sum(chance * h[path[-1].next_state] for path, chance in paths.items())

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 
-from structured_rl.display import counted, html_table
+from structured_rl.display.numbers import counted
+from structured_rl.display.old import html_table
 from structured_rl.exact.rationals import exact_text
 from structured_rl.search.progress import Progress, silent
 from structured_rl_check.claims import DEFAULT_EXAMPLES

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from structured_rl.cli import shell
-from structured_rl.cli.reading import Loader
+from structured_rl.cli.model_options import Loader
 from structured_rl.errors import InputError
 
 if TYPE_CHECKING:

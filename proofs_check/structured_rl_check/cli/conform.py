@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from structured_rl.cli import shell
-from structured_rl.cli.reading import Loader, reads_models
+from structured_rl.cli.model_options import Loader, reads_models
 from structured_rl.errors import InputError
 from structured_rl_check.cli.audit import audit
 

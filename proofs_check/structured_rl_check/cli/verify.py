@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from structured_rl.cli.reading import Loader, ModelArgument, reads_models
+from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import WRONG_ANSWER, JsonFlag, print_json, progress, require_writable, warn
 from structured_rl.errors import InputError
 
@@ -70,7 +70,7 @@ def verify(
 
 
 def _describe(verified: "Verified") -> None:
-    from structured_rl.analysis.sentences import about_the_class
+    from structured_rl.api.sentences import about_the_class
     from structured_rl.exact.rationals import short_text
 
     problem, gain = verified.problem, verified.problem.solution.gain

@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import NamedTuple
 
-from structured_rl.display import html_table
+from structured_rl.display.old import html_table
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.base import Case
 from structured_rl_check.conformance.operations.base import figure

@@ -4,13 +4,14 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
+import structured_rl as srl
 from structured_rl.exact.distributions import bernoulli
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import solve
 from structured_rl.spec.policies import Policy
-from structured_rl_check.generator.models import (
+from structured_rl_check.generator.random_models import (
     leading_to,
     made_communicating,
     made_ergodic,
@@ -62,7 +63,7 @@ def periodic_models(draw: st.DrawFn, states: Size = (2, 4), actions: Size = (1, 
     count = draws.size(states, least=2)
     period = draws.choice([divisor for divisor in range(2, count + 1) if count % divisor == 0])
     mdp = periodic_model(draws.shape(count, actions), draws.kernel, period)
-    return MDP.of(mdp.table(lambda z: leading_to(mdp[z], (z[0] + 1) % count)))
+    return srl.MDP.of(mdp.table(lambda z: leading_to(mdp[z], (z[0] + 1) % count)))
 
 
 @st.composite
@@ -129,4 +130,4 @@ def _squeezed(mdp: MDP) -> MDP:
     low, high = min(ZERO, *means), max(ONE, *means)
     if high - low == 1:
         return mdp
-    return MDP.of(mdp.table(lambda z: Kernel(mdp[z].p, bernoulli((mdp[z].r - low) / (high - low)))))
+    return srl.MDP.of(mdp.table(lambda z: Kernel(mdp[z].p, bernoulli((mdp[z].r - low) / (high - low)))))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from structured_rl.exact.distributions import Distribution, bernoulli
-from structured_rl.models.draws import Draws
+from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.kernel import Kernel
 
 Size: TypeAlias = int | tuple[int, int]

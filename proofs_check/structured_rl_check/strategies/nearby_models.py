@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.distributions import Distribution, bernoulli
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.divergence import absolutely_continuous
@@ -15,7 +15,7 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Mean, NextState, Structure, Unstructured
-from structured_rl_check.generator.models import between, blend
+from structured_rl_check.generator.random_models import between, blend
 from structured_rl_check.strategies.laws import HypothesisDraws, reward_laws
 from structured_rl_check.strategies.polytopes import Polytope
 from structured_rl_check.strategies.structured import convex_piece
@@ -29,7 +29,7 @@ _FINENESS = 2, 10, 100, 10**4, 10**9
 
 def confusing_models(mdp: MDP, structure: Structure | None = None) -> st.SearchStrategy[MDP]:
     """Members of Δ_Φ(φ). An example is rejected if none is found, as when the set is empty."""
-    return _confusing_models(api.setting(mdp), structure)
+    return _confusing_models(lower_bounds.setting(mdp), structure)
 
 
 @st.composite
@@ -38,7 +38,7 @@ def alternatives(draw: st.DrawFn, mdp: MDP, least: int = 1) -> MDP:
 
     At least `least` pairs are drawn afresh, if there are that many.
     """
-    return alternative(HypothesisDraws(draw), api.setting(mdp), least)
+    return alternative(HypothesisDraws(draw), lower_bounds.setting(mdp), least)
 
 
 @st.composite

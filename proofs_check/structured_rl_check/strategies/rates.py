@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.search.bases import propose_basis
@@ -22,7 +22,7 @@ RATE_BITS = 24
 @st.composite
 def feasible_rates(draw: st.DrawFn, mdp: MDP, structure: Structure | None = None) -> Rates:
     """Members of F_Φ(φ): vertices of the sharp covering set, with some rates raised, even to ∞."""
-    setting = api.setting(mdp)
+    setting = lower_bounds.setting(mdp)
     sharp_set = covering_set(setting, sharp_weight, lipschitz_part(placed_on(mdp, structure)))
     vertex = draw(vertices(sharp_set, setting.suboptimal))
     extras = [ZERO, ZERO, ONE, INFINITY]

@@ -8,19 +8,20 @@ from typing import TypeAlias
 from hypothesis import reject
 from hypothesis import strategies as st
 
+import structured_rl as srl
 from structured_rl.exact.distributions import Distribution, bernoulli
 from structured_rl.exact.enclosures import Enclosure, Real
 from structured_rl.exact.functions import round_up
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.models.draws import Draws
+from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.connectivity import trap_of_some_policy
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import AnyOf, Constraint, NextState, Structure
 from structured_rl.structures.shapes import Concave, Unimodal
-from structured_rl_check.generator.models import between, blend, random_model
-from structured_rl_check.generator.structures import (
+from structured_rl_check.generator.random_models import between, blend, random_model
+from structured_rl_check.generator.random_structures import (
     KNOWN_PARTS,
     constraints_around,
     features_around,
@@ -55,7 +56,7 @@ def lipschitz_models(
         x, a = z
         return blend(*((s * t, rough[y, b]) for y, s in near_states[x].items() for b, t in near_actions[a].items()))
 
-    mdp = MDP.of(rough.table(smoothed))
+    mdp = srl.MDP.of(rough.table(smoothed))
     return mdp, _fitted(draws, mdp, state_points, action_points)
 
 
@@ -68,7 +69,7 @@ def crowded_models(draw: st.DrawFn, states: Size = (2, 4), actions: Size = 2) ->
     ends = [(draws.kernel(all_states), draws.kernel(all_states)) for _ in all_actions]
     anywhere = Kernel(Distribution(dict.fromkeys(all_states, 1)), bernoulli(Fraction(1, 2)))
     places = [x * spacing for x in all_states]
-    mdp = MDP.of(
+    mdp = srl.MDP.of(
         [blend((1 - place, first), (place, last), (Fraction(1, 4), anywhere)) for first, last in ends]
         for place in places
     )
@@ -110,7 +111,7 @@ def models_inside(draw: st.DrawFn, structure: Structure, like: MDP, ergodic: boo
     polytope = Polytope(like, convex_piece(draws, structure, like), like.pairs)
 
     def member() -> MDP:
-        wanted = MDP.of(random_model(like.shape, draws.kernel).kernels, like.names)
+        wanted = srl.MDP.of(random_model(like.shape, draws.kernel).kernels, like.names)
         return replace(polytope, base=wanted).nearest() or reject()
 
     mdp = member()

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Context
 from fractions import Fraction
 
-from structured_rl.analysis import sentences
+from structured_rl.api import sentences
 from structured_rl.cli.shell import console, table
-from structured_rl.display import counted, solution_facts
+from structured_rl.display.numbers import counted
+from structured_rl.display.sentences import solution_facts
 from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ZERO, short_text, to_decimal

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from structured_rl.cli.reading import Loader, ModelArgument, reads_models
+from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, warn
 
 if TYPE_CHECKING:
-    from structured_rl.analysis.bounds import Bounds
+    from structured_rl.api.constants import Bounds
     from structured_rl.witness.bound import Bound
     from structured_rl.witness.problem import Constant, Problem
 
@@ -39,7 +39,7 @@ def analyze(
     load: Loader,
 ) -> None:
     """The gain, bias, gaps and regret constants of a model."""
-    from structured_rl.api import bounds
+    from structured_rl.api.lower_bounds import bounds
     from structured_rl.cli.plots import require_plot_path
     from structured_rl.witness.problem import CONSTANTS, MAIN_CONSTANTS
 
@@ -71,7 +71,7 @@ def analyze(
 
 def _draw(path: Path, title: str, found: "Bounds", names: Sequence["Constant"]) -> None:
     """Gaps above and, where the constants apply, their rates below."""
-    from structured_rl.analysis.plots import draw_gaps
+    from structured_rl.api.plots import draw_gaps
     from structured_rl.cli.plots import figure
 
     explores = any(bound.upper for name in names if (bound := found[name]))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from structured_rl.cli.reading import Loader, ModelArgument, reads_models
+from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import require_writable, warn
 
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from structured_rl.display.axes import SIZE
 from structured_rl.formats.files import UnwritableFile, replacing
-from structured_rl.plotting import SIZE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,7 +9,7 @@ import typer
 
 from structured_rl.cli.analyze import AnySize
 from structured_rl.cli.interrupts import INTERRUPTED, clean_if_killed, say_if_killed
-from structured_rl.cli.reading import Loader, ModelArgument, reads_models
+from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, warn
 from structured_rl.cli.workers import DaskOption, WorkersOption
 from structured_rl.errors import InputError

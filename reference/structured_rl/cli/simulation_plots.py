@@ -3,7 +3,7 @@
 import textwrap
 from pathlib import Path
 
-from structured_rl.analysis.bounds import Bounds
+from structured_rl.api.constants import Bounds
 from structured_rl.cli.plots import figure
 from structured_rl.simulation.results import Simulation
 

@@ -4,8 +4,8 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from structured_rl.analysis.bounds import Bounds
-from structured_rl.analysis.sentences import about_the_class
+from structured_rl.api.constants import Bounds
+from structured_rl.api.sentences import about_the_class
 from structured_rl.cli.shell import console, table
 from structured_rl.exact.distributions import Vector
 from structured_rl.simulation.regret_plot import WIDE, constant_that_applies, short_figure

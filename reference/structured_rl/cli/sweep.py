@@ -22,12 +22,12 @@ def sweep(
     any_size: AnySize = False,
 ) -> None:
     """The four constants of a built-in model as it grows."""
-    from structured_rl.analysis.plots import draw_sweep
-    from structured_rl.api import bounds
+    from structured_rl.api.lower_bounds import bounds
+    from structured_rl.api.plots import draw_sweep
     from structured_rl.cli.plots import figure, require_plot_path
     from structured_rl.errors import InputError
+    from structured_rl.formats.examples.catalogue import CATALOGUE, built_in
     from structured_rl.formats.results import ends_document
-    from structured_rl.models.catalogue import CATALOGUE, built_in
     from structured_rl.witness.problem import MAIN_CONSTANTS
 
     sized = [name for name, example in CATALOGUE.items() if example.has_size]

@@ -2,28 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 Owner = TypeVar("Owner")
 Argument = TypeVar("Argument")
 Value = TypeVar("Value")
-
-if TYPE_CHECKING:
-    from functools import cached_property as cached_property
-else:
-
-    class cached_property:
-        """As in functools, without the lock that Python 3.11 takes, which costs more than most of our values."""
-
-        def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self._compute = compute
-            self.__doc__ = compute.__doc__
-
-        def __get__(self, instance: object, owner: type | None = None) -> Any:
-            if instance is None:
-                return self
-            value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-            return value
 
 
 class LazyDict(Mapping[Argument, Value]):

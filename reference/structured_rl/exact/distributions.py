@@ -4,12 +4,12 @@ import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar
 
 from flint import fmpq, fmpq_mat, fmpz
 
 from structured_rl.exact.backend import to_flint, to_fraction
-from structured_rl.exact.caching import cached_property
 from structured_rl.exact.rationals import ONE, ZERO, exact_text, short_text
 
 Outcome = TypeVar("Outcome", int, Fraction)
@@ -117,6 +117,10 @@ class Distribution(Mapping[Outcome, Fraction]):
 def bernoulli(mean: Fraction) -> Distribution[Fraction]:
     ones, total = mean.as_integer_ratio()
     return Distribution({ZERO: total - ones, ONE: ones})
+
+
+def is_bernoulli(law: object) -> bool:
+    return isinstance(law, Distribution) and all(value in (0, 1) for value in law)
 
 
 def mixture(parts: Iterable[tuple[Fraction, Distribution[Outcome]]]) -> Distribution[Outcome]:

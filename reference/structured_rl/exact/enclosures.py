@@ -10,7 +10,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, Protocol, SupportsFloat, TypeAlias, TypeVar, cast, overload
 
@@ -18,7 +18,6 @@ from flint import arb, ctx, fmpq
 
 from structured_rl.errors import InvalidNumber, Undecided
 from structured_rl.exact.backend import exact_sum, to_flint, to_fraction
-from structured_rl.exact.caching import cached_property
 from structured_rl.exact.floats import ActsAsFloat, is_floating
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO, Number, rational, to_decimal

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 
 from flint import arb, fmpq
 
-from structured_rl.exact.backend import ratio
 from structured_rl.exact.distributions import Distribution, Outcome, Vector, over_common_denominator
 from structured_rl.exact.enclosures import Real, apply
 from structured_rl.exact.rationals import ZERO
@@ -42,11 +41,11 @@ class RandomVariable(Mapping[Outcome, Fraction]):
 
     @property
     def lowest(self) -> Fraction:
-        return ratio(min(self.numerators.values()), self.denominator)
+        return Fraction(min(self.numerators.values()), self.denominator)
 
     @property
     def highest(self) -> Fraction:
-        return ratio(max(self.numerators.values()), self.denominator)
+        return Fraction(max(self.numerators.values()), self.denominator)
 
     @property
     def is_positive(self) -> bool:
@@ -57,7 +56,7 @@ class RandomVariable(Mapping[Outcome, Fraction]):
         return {y: str(fmpq(n, self.denominator)) for y, n in self.numerators.items()}
 
     def __getitem__(self, outcome: Outcome) -> Fraction:
-        return ratio(self.numerators[outcome], self.denominator)
+        return Fraction(self.numerators[outcome], self.denominator)
 
     def __iter__(self) -> Iterator[Outcome]:
         return iter(self.numerators)
@@ -99,7 +98,7 @@ def sum_on(outcomes: Iterable[Outcome], terms: Iterable[RandomVariable[Outcome]]
 
 def expectation(p: Distribution[Outcome], f: RandomVariable[Outcome]) -> Fraction:
     """Σ p(y) f(y)."""
-    return ratio(sum(weight * f.numerators[y] for y, weight in p.weights.items()), p.total * f.denominator)
+    return Fraction(sum(weight * f.numerators[y] for y, weight in p.weights.items()), p.total * f.denominator)
 
 
 def expected_log(p: Distribution[Outcome], f: RandomVariable[Outcome] | Distribution[Outcome]) -> Real:

@@ -11,7 +11,7 @@ from typing import SupportsFloat, TypeAlias
 from flint import fmpz
 
 from structured_rl.errors import InvalidNumber, PastLimit
-from structured_rl.exact.backend import ratio, to_flint
+from structured_rl.exact.backend import to_flint
 
 Number: TypeAlias = SupportsFloat | str
 
@@ -67,7 +67,7 @@ def _parse(written: str) -> Fraction:
         raise _refusal(written, "is not a finite number")
     else:
         raise _refusal(written, "is not a number; write an integer, a decimal or a fraction like 1/3")
-    return ratio(-numerator if sign == "-" else numerator, denominator)
+    return Fraction(-numerator if sign == "-" else numerator, denominator)
 
 
 def _integer(digits: str) -> int:

@@ -10,9 +10,9 @@ import numpy as np
 from structured_rl.errors import InvalidModel
 from structured_rl.formats.assembly import WrittenRow, check_transitions, from_rows
 from structured_rl.formats.options import Layout, Options, RewardLayout
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.tables import check_size, listed
-from structured_rl.spec.model import MDP
 
 _Entries: TypeAlias = dict[tuple[int, ...], object]
 """Those that are not 0, by their indices."""

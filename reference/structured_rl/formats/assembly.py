@@ -11,11 +11,12 @@ from structured_rl.exact.rationals import rational
 from structured_rl.formats.fields import unknown
 from structured_rl.formats.options import Options
 from structured_rl.formats.rewards import LAWS, Reward, by_next_state, certain
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.rows import Repairs, row_weights
 from structured_rl.reading.tables import check_actions, marks_unavailable, names_of_available, transitions_error
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.model import Pair
 
 MAX_TRANSITIONS = 2_000_000
 

@@ -10,8 +10,8 @@ from structured_rl.exact.distributions import Distribution
 from structured_rl.formats.assembly import labelled
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.rewards import LAWS
+from structured_rl.mdp import MDP
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP
 
 
 class Choice(NamedTuple):

@@ -14,10 +14,12 @@ from structured_rl.formats.fields import inside
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.rewards import law_name, means_by_next_state
 from structured_rl.formats.sheets import Cell, Headings, Sheet, parse_sheet, write_sheet
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.rows import Repairs, row_weights
 from structured_rl.reading.tables import check_size, marks_unavailable
-from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec import model
+from structured_rl.spec.model import Pair
 
 COLUMNS: Headings = {
     "state": ["idstatefrom", "state_from", "from_state", "from", "source", "current_state", "s", "x"],
@@ -73,7 +75,7 @@ def from_csv(text: str, source: str, options: Options = DEFAULTS) -> MDP:
     return from_rows(rows, lambda z: _law(sheet, places_of(z)), names, options, place)
 
 
-def write_csv(mdp: MDP, path: Path) -> None:
+def write_csv(mdp: model.MDP, path: Path) -> None:
     """CRAAM's header if there are no names. It ignores the column that keeps the reward law."""
     laws = {z: law_name(mdp[z]) for z in mdp.pairs}
     header = list(CRAAM_HEADER if mdp.names == Names() else COLUMNS)

@@ -16,11 +16,12 @@ from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import Options
 from structured_rl.formats.rewards import LAWS, with_law
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.rows import Repairs, distribution
 from structured_rl.reading.tables import check_size, index
+from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP
 
 STORMS_LABELS = ("init", "deadlock")
 
@@ -168,7 +169,7 @@ def _state_names(states: Sequence[_State]) -> list[str]:
     return [labels[0] for labels in own] if all(len(labels) == 1 for labels in own) else []
 
 
-def write_drn(mdp: MDP, path: Path) -> MDP:
+def write_drn(mdp: model.MDP, path: Path) -> MDP:
     """Return the model that the file holds. The reward model is named after the law, if one word gives it."""
     law = next((name for name, law in LAWS.items() if all(law(mdp[z].r) == mdp[z].reward for z in mdp.pairs)), "")
     kernels = mdp.table(lambda z: Kernel(mdp[z].p, LAWS[law](mdp[z].r)))
@@ -184,7 +185,7 @@ def _writable(names: Names) -> Names:
     return Names(names.states if states_fit else None, names.actions if actions_fit else None)
 
 
-def _lines(mdp: MDP, reward_model: str) -> Iterator[str]:
+def _lines(mdp: model.MDP, reward_model: str) -> Iterator[str]:
     yield from ("@type: MDP", "@value_type: rational", "@parameters", "", "@reward_models", reward_model)
     yield from ("@nr_states", str(len(mdp.states)), "@nr_choices", str(len(mdp.pairs)), "@model")
     for x in mdp.states:

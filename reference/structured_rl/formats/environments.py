@@ -12,11 +12,12 @@ from structured_rl.formats.assembly import ExactRow, WrittenRow, exact_row, join
 from structured_rl.formats.fields import inside
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.formats.rewards import Continuous, Reward, certain, unstated
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import check_actions, index, listed, next_states, reward_law
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.model import Pair
 
 _HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
 _CONTINUOUS = "a reward law is continuous or otherwise not finitely supported, so only its mean is kept"

@@ -11,8 +11,9 @@ from structured_rl.formats.files import parse_json
 from structured_rl.formats.json_structures import read_structure, structure_document
 from structured_rl.formats.json_tables import read_tables, refuse_two_readings, tables_document
 from structured_rl.formats.options import DEFAULTS, Options
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
-from structured_rl.spec.model import MDP
+from structured_rl.spec import model
 from structured_rl.spec.structure import Structure
 
 VERSION = 1
@@ -47,7 +48,7 @@ def from_document(document: object, options: Options = DEFAULTS) -> tuple[MDP, S
     return mdp, read_structure(given.structure, mdp, Options(options.rewards, normalize=options.normalize))
 
 
-def to_document(mdp: MDP, structure: Structure | None = None) -> dict[str, object]:
+def to_document(mdp: model.MDP, structure: Structure | None = None) -> dict[str, object]:
     """Only dicts, lists, strings and small integers."""
     document: dict[str, object] = {"format": VERSION}
     if mdp.names.states:
@@ -58,7 +59,7 @@ def to_document(mdp: MDP, structure: Structure | None = None) -> dict[str, objec
     return document if structure is None else document | {"structure": structure_document(structure, mdp)}
 
 
-def to_text(mdp: MDP, structure: Structure | None = None) -> str:
+def to_text(mdp: model.MDP, structure: Structure | None = None) -> str:
     return _laid_out(to_document(mdp, structure), "") + "\n"
 
 

@@ -11,12 +11,13 @@ from structured_rl.exact.rationals import ZERO, exact_text, rational
 from structured_rl.formats.fields import Form, inside, unknown, validated, written
 from structured_rl.formats.options import Options
 from structured_rl.formats.rewards import ByNextState, Reward, awaits_law, by_next_state, certain, unstated, with_law
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import index, marks_unavailable, nested, read_laws, reward_law
+from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP
 
 
 class _Mean(Form):
@@ -63,7 +64,7 @@ def refuse_two_readings(transitions: object, names: Names) -> None:
             )
 
 
-def tables_document(mdp: MDP) -> dict[str, object]:
+def tables_document(mdp: model.MDP) -> dict[str, object]:
     return {
         "transitions": [[row_document(kernel.p, len(mdp.states)) for kernel in state] for state in mdp.kernels],
         "rewards": [[reward_document(kernel.reward) for kernel in state] for state in mdp.kernels],

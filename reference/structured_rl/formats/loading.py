@@ -6,13 +6,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from structured_rl.exact.rationals import Number
+from structured_rl.formats.examples.catalogue import CATALOGUE, built_in, is_built_in
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile, read_bytes, read_text
 from structured_rl.formats.json_models import from_text
 from structured_rl.formats.options import Law, Layout, Options, RewardLayout, Termination
 from structured_rl.formats.rewards import with_law
-from structured_rl.models.catalogue import CATALOGUE, built_in, is_built_in
-from structured_rl.spec.model import MDP
+from structured_rl.mdp import MDP
 from structured_rl.spec.structure import Structure
 
 TABLES = (".csv", ".tsv", ".txt")

@@ -15,9 +15,10 @@ from structured_rl.formats.fields import inside
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, UnwritableFile
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.rewards import ByNextState, law_name, means_by_next_state
+from structured_rl.mdp import MDP
 from structured_rl.reading.names import Names
 from structured_rl.reading.tables import MAX_PAIRS, check_size, index, listed
-from structured_rl.spec.model import MDP
+from structured_rl.spec import model
 
 VERSION = 1
 MAX_UNPACKED_BYTES = 500_000_000
@@ -72,7 +73,7 @@ def _from_listed_pairs(arrays: dict[str, Any], options: Options) -> MDP:
     return from_rows([[state[a] for a in sorted(state)] for state in rows], lambda z: "", names, options)
 
 
-def write_npz(mdp: MDP, path: Path) -> None:
+def write_npz(mdp: model.MDP, path: Path) -> None:
     """P is (S, A, S), and R is (S, A) unless a reward depends on the next state. Missing actions are zeros."""
     S, A = len(mdp.states), max(mdp.shape)
     by_transition = any(isinstance(mdp[z].reward, ByNextState) for z in mdp.pairs)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import prod
 
-from structured_rl.display import NO_GAPS, NO_POSITIVE_GAP
+from structured_rl.display.sentences import NO_GAPS, NO_POSITIVE_GAP
 from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.random_variables import RandomVariable

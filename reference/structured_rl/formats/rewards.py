@@ -9,9 +9,10 @@ from typing import TypeAlias
 from structured_rl.errors import InvalidModel
 from structured_rl.exact.distributions import Distribution, bernoulli, mixture
 from structured_rl.formats.options import ReadingNote
+from structured_rl.mdp import MDP
 from structured_rl.reading.rewards import OUTSIDE, UNSTATED, MeanOnly
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.model import Pair
 
 Reward: TypeAlias = Distribution[Fraction] | MeanOnly
 

@@ -13,8 +13,9 @@ from structured_rl.formats.files import UnwritableFile, replacing
 from structured_rl.formats.loading import load
 from structured_rl.formats.rewards import awaits_law
 from structured_rl.formats.sheets import tidy
+from structured_rl.mdp import MDP
+from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
 
 SUFFIXES = (".json", ".csv", ".tsv", ".npz", ".drn")
@@ -42,7 +43,7 @@ def save(
     return losses
 
 
-def _write(mdp: MDP, structure: Structure | None, path: Path) -> MDP:
+def _write(mdp: model.MDP, structure: Structure | None, path: Path) -> MDP:
     """Return the model that the file holds. Reading it back is what finds a loss."""
     suffix = path.suffix.lower()
     if suffix == ".drn":
@@ -63,7 +64,7 @@ def _write(mdp: MDP, structure: Structure | None, path: Path) -> MDP:
         raise UnwritableFile(f"a {suffix} file of this model could not be read back{place_and_cause}") from None
 
 
-def _losses(mdp: MDP, kept: MDP) -> Iterator[str]:
+def _losses(mdp: model.MDP, kept: MDP) -> Iterator[str]:
     before, after = _labels(mdp), _labels(kept)
     if before != after:
         yield "names of states or actions, or their order"
@@ -81,7 +82,7 @@ def _losses(mdp: MDP, kept: MDP) -> Iterator[str]:
             break
 
 
-def _labels(mdp: MDP) -> list[tuple[str, str]]:
+def _labels(mdp: model.MDP) -> list[tuple[str, str]]:
     return [(tidy(mdp.names.state(x)), tidy(mdp.names.action(x, a))) for x, a in mdp.pairs]
 
 

@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 from typing import TypeAlias
 
+from structured_rl.display.numbers import brief
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.rationals import Number
-from structured_rl.reading.brief import brief
 from structured_rl.reading.floats import as_meant
 from structured_rl.reading.tables import listed
 

@@ -19,7 +19,6 @@ from itertools import compress
 from typing import TypeVar
 
 from structured_rl.errors import InvalidDistribution, PastLimit
-from structured_rl.exact.backend import ratio
 from structured_rl.exact.distributions import Distribution, Outcome
 from structured_rl.exact.rationals import ONE, ZERO, is_decimal, rational, short_text, to_decimal
 from structured_rl.reading.floats import (
@@ -128,7 +127,7 @@ def row_weights(row: Sequence[object], repairs: Repairs, name: str) -> list[int]
         repair = _SIMPLIFIED
     total = sum(weights)
     if change := max(abs(new * one - old * total) for new, old in zip(weights, written)):
-        repairs.record("row{} of probabilities", repair, ratio(change, one * total), name)
+        repairs.record("row{} of probabilities", repair, Fraction(change, one * total), name)
     return weights
 
 
@@ -136,17 +135,17 @@ def _repaired(row: Sequence[object], written: list[int], one: int, repairs: Repa
     """The weights of a row that is no distribution as written, and what was done."""
     total, least = sum(written), min(written, default=0)
     has_decimals = any(map(is_decimal, row))
-    precision = _precision_of_miss(row, ratio(abs(total - one), one), repairs) if has_decimals else None
+    precision = _precision_of_miss(row, Fraction(abs(total - one), one), repairs) if has_decimals else None
     # In floats, 1 - 0.9 - 0.1 is just below 0.
     residue = (SINGLE if precision is SINGLE else _SURELY_DOUBLE).error if has_decimals else ZERO
-    if least < 0 and ratio(-least, one) > residue:
-        raise InvalidDistribution(f"the probability {short_text(ratio(least, one))} is negative")
+    if least < 0 and Fraction(-least, one) > residue:
+        raise InvalidDistribution(f"the probability {short_text(Fraction(least, one))} is negative")
     if total <= 0:
         raise EmptyRow("the probabilities sum to 0, not 1")
     weights = [max(weight, 0) for weight in written]
     if precision is None:
         if not repairs.normalize:
-            raise InvalidDistribution(_wrong_sum(ratio(total, one), has_decimals))
+            raise InvalidDistribution(_wrong_sum(Fraction(total, one), has_decimals))
         return weights, "got divided by the sum, as asked"
     simple = _simple_fractions(weights, one, precision)
     if precision is SINGLE or (precision is PRINTED and simple):

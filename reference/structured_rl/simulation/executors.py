@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import ParamSpec, TypeVar
 
 from structured_rl.errors import InputError
-from structured_rl.processes import ChildDied, Worker
+from structured_rl.simulation.processes import ChildDied, Worker
 
 Job = TypeVar("Job")
 Returned = TypeVar("Returned")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from structured_rl.errors import InputError
-from structured_rl.pickling import pickled
+from structured_rl.simulation.pickling import pickled
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
 

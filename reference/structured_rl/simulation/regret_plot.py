@@ -9,12 +9,12 @@ from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from structured_rl.analysis.bounds import Bounds
-from structured_rl.api import bounds
+from structured_rl.api.constants import Bounds
+from structured_rl.api.lower_bounds import bounds
+from structured_rl.display.axes import axes_to_draw_on, plain_text
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import to_decimal
 from structured_rl.formats.runs import Run
-from structured_rl.plotting import axes_to_draw_on, plain_text
 from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure, Unstructured

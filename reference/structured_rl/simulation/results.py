@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from structured_rl.analysis.bounds import Bounds
-from structured_rl.display import html_table, reward_law_note
+from structured_rl.api.constants import Bounds
+from structured_rl.display.old import html_table
+from structured_rl.display.sentences import reward_law_note
 from structured_rl.errors import InputError, NotApplicable
-from structured_rl.exact.backend import exact_sum, formattable
+from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.rationals import short_text
 from structured_rl.formats.rewards import ByNextState
 from structured_rl.formats.runs import PHASES, Run
@@ -63,7 +64,7 @@ class Simulation:
             raise NotApplicable(NO_GAPS)
         deviation = statistics.stdev(map(float, regrets)) if len(regrets) > 1 else None
         mean = exact_sum(regrets) / len(regrets)
-        return Summary(formattable(mean), deviation, formattable(min(regrets)), formattable(max(regrets)))
+        return Summary(mean, deviation, min(regrets), max(regrets))
 
     def records(self) -> list[dict[str, str | int | float | None]]:
         """Rows for `pandas.DataFrame`: the regret of each run at the steps of its curve, the last step among them."""

@@ -17,12 +17,12 @@ from structured_rl.errors import InputError, Undecided
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.formats.runs import PHASES, Run
-from structured_rl.processes import call_in_child, can_be_sent
 from structured_rl.search.progress import Progress
 from structured_rl.simulation.counting import Learner
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.factories import Agent, BadLearner, LabelledFactory, describe
+from structured_rl.simulation.processes import call_in_child, can_be_sent
 from structured_rl.spec.algorithm import Decision
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure

@@ -13,13 +13,13 @@ from pathlib import Path
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, InvalidStructure, NotApplicable, PastLimit
 from structured_rl.exact.rationals import Number, rational
 from structured_rl.formats.runs import Run
-from structured_rl.processes import can_be_sent
 from structured_rl.search.policies import require_mdp, solve
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.environments import require_more_than_means
 from structured_rl.simulation.executors import InProcess, as_finished, open_executor
 from structured_rl.simulation.explanations import explain_step
 from structured_rl.simulation.factories import LabelledFactory, Learners, labelled_factories
+from structured_rl.simulation.processes import can_be_sent
 from structured_rl.simulation.results import Simulation as Simulation
 from structured_rl.simulation.resuming import KeptRuns, steps_to_replay
 from structured_rl.simulation.running import RunRequest, StepProgress, check_learner, run_on_worker, run_one

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
-from structured_rl.exact.caching import cached_property
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.graphs import closed_components
 from structured_rl.exact.linear_systems import Equation, solve_system

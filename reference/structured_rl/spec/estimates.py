@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
-from structured_rl.exact.caching import cached_property
 from structured_rl.exact.distributions import Distribution, Outcome, bernoulli
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.kernel import Kernel

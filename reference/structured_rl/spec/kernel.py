@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from structured_rl.errors import NotApplicable
-from structured_rl.exact.caching import cached_property, remembers_last
+from structured_rl.exact.caching import remembers_last
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.reading.rewards import OUTSIDE, MeanOnly
 

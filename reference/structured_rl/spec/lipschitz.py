@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, pairwise, product
 
+from structured_rl.display.numbers import brief_call
 from structured_rl.exact.enclosures import Extended, Real, interval
 from structured_rl.exact.functions import maximum, power
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE, ZERO, Number
-from structured_rl.reading.brief import brief_call
 from structured_rl.reading.positions import (
     ActionNumbers,
     Point,

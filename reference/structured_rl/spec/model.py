@@ -1,17 +1,15 @@
 """Section 3: the MDP φ = (p, q), and the norm on MDPs."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
-from structured_rl import display
-from structured_rl.display import is_bernoulli
 from structured_rl.errors import InvalidModel
+from structured_rl.exact.distributions import is_bernoulli
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly
-from structured_rl.reading.tables import Rewards, Transitions, read_laws
 from structured_rl.spec.kernel import Kernel
 
 Entry = TypeVar("Entry")
@@ -23,26 +21,23 @@ Correspondence: TypeAlias = tuple[tuple[int, ...], ...]
 """Some of each state's actions, in increasing order, such as O(x) or C(x)."""
 
 
-@dataclass(frozen=True, init=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class MDP:
     """A finite MDP with rational parameters. `mdp[x, a]` is the kernel of a pair. Action sets may differ by state."""
 
     kernels: Table[Kernel]
-    names: Names = field(compare=False)
-
-    def __init__(
-        self, transitions: Transitions, rewards: Rewards, names: Names | None = None, *, normalize: bool = False
-    ) -> None:
-        laws, names = read_laws(transitions, rewards, names or Names(), normalize)
-        kernels = tuple(tuple(Kernel(p, reward) for p, reward in state) for state in laws)
-        vars(self).update(kernels=kernels, names=names)
+    names: Names
 
     @classmethod
-    def of(cls, kernels: Iterable[Iterable[Kernel]], names: Names | None = None) -> "MDP":
+    def of(cls, kernels: Iterable[Iterable[Kernel]], names: Names | None = None) -> Self:
         """The model with these kernels, which are taken as valid."""
-        mdp = cls.__new__(cls)
-        vars(mdp).update(kernels=tuple(map(tuple, kernels)), names=names or Names())
-        return mdp
+        return cls(tuple(map(tuple, kernels)), names or Names())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MDP) and self.kernels == other.kernels
+
+    def __hash__(self) -> int:
+        return hash(self.kernels)
 
     def __getitem__(self, z: Pair) -> Kernel:
         return self.kernels[z[0]][z[1]]
@@ -66,13 +61,13 @@ class MDP:
     def table(self, entry: Callable[[Pair], Entry]) -> Table[Entry]:
         return tuple(tuple(entry((x, a)) for a in self.actions(x)) for x in self.states)
 
-    def changed(self, changes: Mapping[Pair, Kernel]) -> "MDP":
+    def changed(self, changes: Mapping[Pair, Kernel]) -> Self:
         """The same model but for the given pairs."""
-        return MDP.of(self.table(lambda z: changes.get(z, self[z])), self.names)
+        return self.of(self.table(lambda z: changes.get(z, self[z])), self.names)
 
-    def restricted(self, allowed: Sequence[Sequence[int]]) -> "MDP":
+    def restricted(self, allowed: Sequence[Sequence[int]]) -> Self:
         """φ(C): state x keeps the actions C(x), numbered afresh from 0."""
-        return MDP.of([self[x, a] for a in allowed[x]] for x in self.states)
+        return self.of([self[x, a] for a in allowed[x]] for x in self.states)
 
     @cached_property
     def transitions(self) -> Table[tuple[Fraction, ...]]:
@@ -92,12 +87,6 @@ class MDP:
     def supports(self) -> Table[Collection[int]]:
         """The possible next states of each pair."""
         return self.table(lambda z: self[z].p.weights)
-
-    def __repr__(self) -> str:
-        return display.model_text(self)
-
-    def _repr_html_(self) -> str:
-        return display.model_html(self)
 
 
 def distance(phi: MDP, psi: MDP) -> Fraction:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from structured_rl import display
 from structured_rl.exact.distributions import Vector
 from structured_rl.spec.connectivity import Pi_D
 from structured_rl.spec.model import MDP, Correspondence, Table
@@ -60,7 +59,7 @@ def _largest(vectors: Iterable[Vector]) -> Vector:
 # The same quantities without listing policies, by Veinott's policy iteration.
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Solution:
     gain: Vector
     """g*(x)."""
@@ -82,12 +81,6 @@ class Solution:
     def min_gap(self) -> Fraction | None:
         """δ_min: the least positive gap, if there is one."""
         return min((gap for row in self.gaps or () for gap in row if gap > 0), default=None)
-
-    def __repr__(self) -> str:
-        return display.solution_text(self)
-
-    def _repr_html_(self) -> str:
-        return display.solution_html(self)
 
 
 def solve(mdp: MDP, start: Policy | None = None, on_round: Callable[[int], None] | None = None) -> Solution:

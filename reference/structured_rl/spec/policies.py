@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from numbers import Integral
 from typing import SupportsIndex, TypeAlias
 
 from structured_rl.errors import InvalidPolicy
-from structured_rl.exact.caching import cached_property
 from structured_rl.exact.distributions import Distribution, Vector, mixture
 from structured_rl.exact.rationals import ZERO, Number
 from structured_rl.reading.rows import distribution

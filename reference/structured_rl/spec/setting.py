@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from structured_rl import display
 from structured_rl.errors import NotApplicable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real
@@ -78,4 +77,6 @@ def require_reward_laws(mdp: MDP) -> None:
 
 def why_not_ergodic(mdp: MDP) -> str | None:
     trap = trap_of_some_policy(mdp)
-    return None if trap is None else f"not ergodic: {display.trap_text(mdp, trap)}"
+    from structured_rl.display.sentences import trap_text
+
+    return None if trap is None else f"not ergodic: {trap_text(mdp, trap)}"

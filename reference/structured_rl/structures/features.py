@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from structured_rl.display.numbers import brief_call
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.linear_systems import echelon_form
 from structured_rl.exact.rationals import ONE, ZERO, Number
-from structured_rl.reading.brief import brief_call
 from structured_rl.reading.floats import as_meant
 from structured_rl.reading.tables import listed, nested
 from structured_rl.spec.model import MDP, Pair, Table

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args, overload
 
+from structured_rl.display.numbers import brief_call
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.rationals import ONE, ZERO, Number, rational
-from structured_rl.reading.brief import brief_call
 from structured_rl.reading.floats import as_meant
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from structured_rl.display.numbers import brief_call
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.reading.brief import brief_call
+from structured_rl.mdp import MDP as ReadMDP
 from structured_rl.reading.tables import Rewards, Transitions, nested
 from structured_rl.spec.model import MDP, Table
 from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
@@ -22,7 +23,7 @@ class KnownRewards:
     def __init__(self, rewards: Rewards) -> None:
         """Laid out as the rewards of an MDP."""
         anywhere = [[{0: 1}] * len(state) for state in nested(rewards, "known rewards")]
-        mdp = MDP(anywhere, rewards)
+        mdp = ReadMDP(anywhere, rewards)
         vars(self).update(laws=mdp.table(lambda z: mdp[z].q))
 
     @classmethod
@@ -53,7 +54,7 @@ class KnownTransitions:
 
     def __init__(self, transitions: Transitions) -> None:
         """Laid out as the transitions of an MDP."""
-        mdp = MDP(transitions, [[0] * len(state) for state in nested(transitions, "known transitions")])
+        mdp = ReadMDP(transitions, [[0] * len(state) for state in nested(transitions, "known transitions")])
         vars(self).update(laws=mdp.table(lambda z: mdp[z].p))
 
     @classmethod

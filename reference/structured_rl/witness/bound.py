@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from structured_rl.exact.backend import exact_sum, formattable
+from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.intervals import NARROW, Interval
@@ -22,7 +22,7 @@ class Bound(Interval):
 
     def __init__(self, problem: Problem, name: Constant, proof: Proof) -> None:
         lower, upper = check_constant(problem, name, proof)
-        super().__init__(formattable(lower), formattable(upper))
+        super().__init__(lower, upper)
         self.problem, self.name, self.proof = problem, name, proof
 
     def rate(self, z: Pair) -> Fraction | Infinity:

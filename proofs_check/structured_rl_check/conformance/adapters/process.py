@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO
 
-from structured_rl import processes
 from structured_rl.errors import InputError, PastLimit
 from structured_rl.formats.files import parse_json
+from structured_rl.simulation import processes
 from structured_rl_check.conformance.adapters.contract import Crash, Hang, NoAnswer, UnusableAdapter
 from structured_rl_check.conformance.adapters.hosting import plain
 

@@ -7,7 +7,7 @@ import types
 from pathlib import Path
 
 from structured_rl.exact.rationals import rational
-from structured_rl.processes import connect_to_parent
+from structured_rl.simulation.processes import connect_to_parent
 from structured_rl_check.conformance.adapters.contract import NoAnswer
 from structured_rl_check.conformance.adapters.hosting import Hosted, describe
 

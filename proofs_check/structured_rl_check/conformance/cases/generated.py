@@ -9,20 +9,21 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 
+import structured_rl as srl
 from structured_rl.exact.distributions import Distribution, Vector, mixture
 from structured_rl.exact.functions import round_up
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.models.draws import Draws
+from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.lipschitz import Lipschitz
-from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.model import Pair
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.cases.vectors import HALF, corridor
 from structured_rl_check.conformance.inputs.base import Case, Input
 from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.information import BallInput, CoveringInput, KinfInput, KlInput
 from structured_rl_check.conformance.inputs.models import ModelInput
-from structured_rl_check.generator.models import (
+from structured_rl_check.generator.random_models import (
     kernel_with_mean,
     multichain_model,
     periodic_model,
@@ -30,7 +31,7 @@ from structured_rl_check.generator.models import (
     slowed,
     with_gaps,
 )
-from structured_rl_check.generator.structures import lipschitz_around
+from structured_rl_check.generator.random_structures import lipschitz_around
 
 
 def generated(kind: type, seed: int, count: int) -> Iterator[Case]:
@@ -116,7 +117,7 @@ def _lipschitz(draws: Draws) -> ModelInput:
     size, actions = draws.integer(1, 3), draws.integer(2, 3)
     rows = [draws.row(range(size)) for _ in range(actions)]
     means = [Fraction(7, 8), *(draws.mean() / 4 + Fraction(1, 16) for _ in range(actions - 1))]
-    mdp = MDP.of([kernel_with_mean(p, r + draws.mean() / 32) for p, r in zip(rows, means)] for _ in range(size))
+    mdp = srl.MDP.of([kernel_with_mean(p, r + draws.mean() / 32) for p, r in zip(rows, means)] for _ in range(size))
     places = [Fraction(4 * x + draws.integer(0, 2), 16) for x in range(size)]
     structure = lipschitz_around(mdp, places, [8, *range(actions - 1)], lambda L: round_up(L * 257 / 256, 12))
     return ModelInput.of(mdp, structure)

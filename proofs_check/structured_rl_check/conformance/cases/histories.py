@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.inputs.base import Case
 from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts

@@ -7,12 +7,13 @@ from functools import cache
 from itertools import pairwise
 from typing import TypeAlias
 
+import structured_rl as srl
+from structured_rl.api.planning import read_ball, read_radii
 from structured_rl.exact.rationals import Number
-from structured_rl.models import classic, structured
-from structured_rl.planning import read_ball, read_radii
-from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.formats.examples import classic, structured
 from structured_rl.spec.model import MDP
 from structured_rl.structures.known import KnownTransitions
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.inputs.base import Case
 from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.information import BallInput, CoveringInput, KinfInput, KlInput
@@ -38,7 +39,7 @@ def corridor(length: int, prize: Fraction) -> MDP:
 
 def _mdp(*states: _State) -> MDP:
     rows = [[{row: 1} if isinstance(row, int) else row for _, row in state] for state in states]
-    return MDP(rows, [[reward for reward, _ in state] for state in states])
+    return srl.MDP(rows, [[reward for reward, _ in state] for state in states])
 
 
 def _model(name: str, purpose: str, *states: _State) -> Case:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from math import gcd
 
+import structured_rl as srl
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.beyond.discounting import restarting
 from structured_rl.spec.model import MDP
@@ -16,7 +17,7 @@ from structured_rl_check.conformance.operations import AnyOperation
 from structured_rl_check.conformance.operations.base import Terms, read_number
 from structured_rl_check.conformance.operations.conditioning import Conditioning
 from structured_rl_check.conformance.operations.other_solvers import discounted_values
-from structured_rl_check.generator.models import kernel_with_mean
+from structured_rl_check.generator.random_models import kernel_with_mean
 
 _DISCOUNTS = "0.9", "0.95", "0.99", "0.995", "0.999", "0.9999", "0.99999", "0.999999"
 _GAINS = "gain", "gain_of_policy"
@@ -121,7 +122,7 @@ def _transposed(model: ModelInput) -> ModelInput:
     mdp = model.mdp
     if model.is_ragged or mdp.shape[0] != len(mdp.states):
         return model
-    return replace(model, mdp=MDP.of(mdp.table(lambda z: kernel_with_mean(mdp[z[::-1]].p, mdp[z].r))))
+    return replace(model, mdp=srl.MDP.of(mdp.table(lambda z: kernel_with_mean(mdp[z[::-1]].p, mdp[z].r))))
 
 
 def is_periodic(model: ModelInput) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
 
+from structured_rl.api.planning import read_ball
 from structured_rl.errors import InputError
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.rationals import rational
-from structured_rl.planning import read_ball
 from structured_rl_check.conformance.inputs import base
 from structured_rl_check.conformance.inputs.base import bits, dense, double, doubles, dyadic, merged, merges, without
 

@@ -7,25 +7,26 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
+import structured_rl as srl
+from structured_rl.api.planning import read_discount, read_horizon, read_radii
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import ZERO, rational
 from structured_rl.formats.json_models import from_document
-from structured_rl.planning import read_discount, read_horizon, read_radii
 from structured_rl.search.policies import solve
 from structured_rl.spec.connectivity import is_communicating, is_ergodic
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Table, require_same_pairs
 from structured_rl.spec.optimality import Solution
 from structured_rl.spec.policies import Policy, follow
 from structured_rl.spec.structure import Structure
 from structured_rl.structures.general import placed_on
 from structured_rl.structures.known import KnownRewards, KnownTransitions
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Domain, StructureKind
 from structured_rl_check.conformance.inputs import base
 from structured_rl_check.conformance.inputs.base import bits, double, doubles, dyadic, merged, with_entry, without
 from structured_rl_check.conformance.inputs.structures import geometry, without_point
-from structured_rl_check.generator.models import kernel_with_mean
+from structured_rl_check.generator.random_models import kernel_with_mean
 
 _solve = lru_cache(maxsize=1024)(solve)
 
@@ -168,8 +169,8 @@ class ModelInput:
 
     def _rearranged(self, change: Callable[[Table[Any]], Iterable[tuple[Any, ...]]]) -> "ModelInput":
         """The same change to each table that has an entry for every pair."""
-        psi = self.psi and MDP.of(change(self.psi.kernels))
-        return replace(self, mdp=MDP.of(change(self.mdp.kernels)), psi=psi, radii=tuple(change(self.radii)))
+        psi = self.psi and srl.MDP.of(change(self.psi.kernels))
+        return replace(self, mdp=srl.MDP.of(change(self.mdp.kernels)), psi=psi, radii=tuple(change(self.radii)))
 
     def _with_simpler_arguments(self) -> Iterator["ModelInput"]:
         yield from (replace(self, discount=new) for new in base.simpler_numbers(self.discount) if 0 < new < 1)
@@ -223,7 +224,7 @@ class ModelInput:
 
 
 def rebuilt(mdp: MDP, change: Callable[[Kernel], Kernel]) -> MDP:
-    return MDP.of(mdp.table(lambda z: change(mdp[z])))
+    return srl.MDP.of(mdp.table(lambda z: change(mdp[z])))
 
 
 _MODEL_KEYS = "transitions", "rewards", "structure"

@@ -1,6 +1,6 @@
 """A Lipschitz structure as an adapter receives it, and as it shrinks."""
 
-from structured_rl.spec.lipschitz import Lipschitz
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.inputs.base import without
 
 

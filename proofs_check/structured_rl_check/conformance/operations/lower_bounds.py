@@ -4,13 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from structured_rl import api
+from structured_rl.api import lower_bounds
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.confusing import Verdict
 from structured_rl.spec.connectivity import is_ergodic
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import Pair
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import Constant, Problem
 from structured_rl_check.conformance.adapters.contract import Declaration
@@ -43,7 +43,7 @@ def _has_rates(model: ModelInput, declared: Declaration) -> bool:
 @lru_cache(maxsize=256)
 def _bound(constant: Constant, model: ModelInput) -> Bound:
     structure = None if constant in ("K_un", "K_unstructured") else model.structure
-    bound = api.bounds(model.mdp, structure, structured_width="1e-7")[constant]
+    bound = lower_bounds.bounds(model.mdp, structure, structured_width="1e-7")[constant]
     assert bound is not None
     return bound
 
@@ -86,7 +86,7 @@ def _governing(model: ModelInput) -> Constant:
 
 def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
     """Any η in F_Φ of least cost. The rates of optimal pairs cost nothing and tell nothing, so they are not read."""
-    mdp, setting = model.mdp, api.setting(model.mdp)
+    mdp, setting = model.mdp, lower_bounds.setting(model.mdp)
     rows = base.read_list(answer, len(mdp.states), "η")
     table = [base.read_list(row, mdp.shape[x], f"η[{x}]") for x, row in enumerate(rows)]
     tolerance = _relative_tolerance(model, terms.tolerance, terms)
@@ -95,7 +95,7 @@ def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
         raise Wrong("a rate is negative")
     raised: dict[Pair, Fraction | Infinity] = dict.fromkeys(mdp.pairs, INFINITY)
     raised |= {z: max(rate, ZERO) * (1 + tolerance) + tolerance for z, rate in eta.items()}
-    if (membership := api.is_feasible(raised, mdp, model.structure)).holds is False:
+    if (membership := lower_bounds.is_feasible(raised, mdp, model.structure)).holds is False:
         raise Wrong(f"η is not in F_Φ: {membership.reason}")
     cost = sum((rate * setting.gap(z) for z, rate in eta.items()), ZERO)
     if cost > _bound(_governing(model), model).upper * (1 + tolerance):
@@ -104,7 +104,7 @@ def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
 
 def _confusing(model: ModelInput) -> Verdict:
     assert model.psi
-    return api.is_confusing(model.mdp, model.psi)
+    return lower_bounds.is_confusing(model.mdp, model.psi)
 
 
 def _has_alternative(model: ModelInput, declared: Declaration) -> bool:

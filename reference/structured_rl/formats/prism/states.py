@@ -20,9 +20,9 @@ from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.formats.prism.expressions import Expression, State
 from structured_rl.formats.prism.program import Command, Program, RewardItem, read_program
+from structured_rl.mdp import MDP
 from structured_rl.reading.rows import Repairs, row_weights
 from structured_rl.reading.tables import check_size
-from structured_rl.spec.model import MDP
 
 MAX_VALUATIONS = 2_000_000
 """Those tried in the search for the states that satisfy init … endinit."""

@@ -1,0 +1,33 @@
+"""Right adapters on many seeds, at default settings: `python -m benchmarks.conformance [SEEDS]`."""
+
+import sys
+import time
+from collections import Counter
+from importlib.util import find_spec
+
+from structured_rl_check.conformance import Settings, conform
+from tests.conformance.right import ADAPTERS, EXAMPLES
+
+
+def main(seeds):
+    adapters = ADAPTERS | {"node": ["node", EXAMPLES / "solver.js"]}
+    if find_spec("stormpy"):
+        adapters["storm"] = EXAMPLES / "storm.py"
+    accused = False
+    for name, adapter in adapters.items():
+        counts, start = Counter(), time.process_time()
+        for seed in range(seeds):
+            for result in conform(adapter, Settings(seed=seed)).results:
+                counts.update(passed=len(result.passed), excused=sum(map(len, result.not_judged.values())))
+                for failure in result.failures:
+                    accused = True
+                    print(f"{name}: {result.operation}/{failure.case.id}: {failure.message}")
+        seconds = (time.process_time() - start) / seeds
+        print(
+            f"{name:16}{counts['passed']:7} passed {counts['excused']:5} not judged {seconds:6.2f} s a run", flush=True
+        )
+    return accused
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 20))

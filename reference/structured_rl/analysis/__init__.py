@@ -1,1 +1,0 @@
-"""The constants of one model, and how they are shown."""

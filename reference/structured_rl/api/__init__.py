@@ -1,0 +1,1 @@
+"""The functions that users call: the specification, with the searches plugged in."""

@@ -1,0 +1,68 @@
+"""The specification's MDP as users meet it: made from nested lists, and shown as a call or a table."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Self
+
+from structured_rl.display.numbers import counted, number, shortened
+from structured_rl.display.report import Report, Reportable, Table, Title
+from structured_rl.display.sentences import reward_law_note
+from structured_rl.exact.rationals import exact_text
+from structured_rl.reading.names import Names
+from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.tables import Rewards, Transitions, read_laws
+from structured_rl.spec import model
+from structured_rl.spec.kernel import Kernel
+
+_MOST_CHARACTERS = 400
+
+
+class MDP(model.MDP, Reportable):
+    """A finite MDP with rational parameters, from its transitions and rewards by state and action."""
+
+    def __init__(
+        self, transitions: Transitions, rewards: Rewards, names: Names | None = None, *, normalize: bool = False
+    ) -> None:
+        laws, names = read_laws(transitions, rewards, names or Names(), normalize)
+        kernels = tuple(tuple(Kernel(p, reward) for p, reward in state) for state in laws)
+        super().__init__(kernels, names)
+
+    @classmethod
+    def of(cls, kernels: Iterable[Iterable[Kernel]], names: Names | None = None) -> Self:
+        mdp = cls.__new__(cls)  # There is nothing to read.
+        model.MDP.__init__(mdp, tuple(map(tuple, kernels)), names or Names())
+        return mdp
+
+    def __repr__(self) -> str:
+        """The call that builds the model, if that is short, and otherwise its size."""
+        if len(self.pairs) * len(self.states) <= _MOST_CHARACTERS:
+            call = model_source(self)
+            if len(call) <= _MOST_CHARACTERS:
+                return call
+        return f"<{self._title()}>"
+
+    def report(self) -> Report:
+        yield Title(self._title())
+        yield Table(["state", "action", "mean reward", "next states"], map(self._row, self.pairs), len(self.pairs))
+
+    def _title(self) -> str:
+        states, pairs = counted(len(self.states), "state"), counted(len(self.pairs), "pair")
+        return f"MDP with {states}, {pairs} and {reward_law_note(self)}"
+
+    def _row(self, z: model.Pair) -> list[str]:
+        names, kernel = self.names, self[z]
+        successors = (f"{names.state(y)}: {number(kernel.p[y], 4)}" for y in sorted(kernel.p))
+        return [names.state(z[0]), names.action(*z), number(kernel.r), shortened(successors)]
+
+
+def model_source(mdp: model.MDP) -> str:
+    """The call that builds the model, however long."""
+    rows = [[[exact_text(chance) for chance in row] for row in state] for state in mdp.transitions]
+    rewards = [[_literal(reward) for reward in state] for state in mdp.rewards]
+    return f"MDP({rows}, {rewards})"
+
+
+def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> str | dict[str, str]:
+    if isinstance(reward, Mapping):
+        return {exact_text(value): exact_text(chance) for value, chance in reward.items()}
+    return exact_text(reward.value if isinstance(reward, MeanOnly) else reward)

@@ -1,0 +1,3 @@
+"""The Lipschitz structure as users state it."""
+
+from structured_rl.spec.lipschitz import Lipschitz as Lipschitz
