@@ -22,6 +22,7 @@ from structured_rl.spec.restriction import (
     Restriction,
     Solver,
     confuses_itself,
+    gapless_as_optimal,
     restrict,
     restricted_setting,
 )
@@ -44,6 +45,8 @@ class DEL:
     """Not in the paper: a function of t to use in place of the printed ζ_t."""
     solver: Solver = solve
     """Not in the paper: `solve` with a good starting policy, which changes no answer."""
+    repaired: bool = False
+    """Not in the paper: when F is empty, the pairs with δ_t > 0 keep their usual rates. Theorem 4 needs this."""
 
 
 def run(algorithm: DEL, shape: Sequence[int], X_1: int, environment: Environment) -> Iterator["Decision"]:
@@ -105,17 +108,21 @@ def step(algorithm: DEL, counts: Counts, x: int, t: int) -> "Decision":
     delta = setting.gap
     # if F_t := F_Φ(φ_t; C_t, ζ_t) ∩ {η : η(x, a) = ∞ if δ_t(x, a) = 0} = ∅ then
     # Raising a rate never leaves F, so F_t is empty exactly when F is.
-    if F is None:
+    F_t = F
+    if F is None and algorithm.repaired:
+        # Not in the paper: our repair. The pairs with δ_t = 0 count as optimal, and then the set is not empty.
+        F_t = algorithm.feasible(gapless_as_optimal(setting))
+    if F_t is None:
         # let η_t(x, a) = ∞ if δ_t(x, a) = 0, and η_t(x, a) = 0 otherwise.
         eta: Rates = {z: ZERO if delta(z) else INFINITY for z in phi.pairs}
     else:
         # else obtain a solution η_t of P(δ_t, F_t).
-        solution = F.cheapest()
+        solution = F_t.cheapest()
         eta = LazyDict(phi.pairs, lambda z: solution.get(z, ZERO) if delta(z) else INFINITY)
 
     # Explore, among the a with N_t(X_t, a) ≤ η_t(X_t, a) γ_t.
     wanted = tuple(a for a in phi.actions(x) if N[x][a] <= eta[x, a] * gamma_t)
-    return decide("explore", wanted, F, eta, _left_open(is_member, F))
+    return decide("explore", wanted, F, F_t, eta, _left_open(is_member, F_t))
 
 
 def log(u: Operand) -> Real:
@@ -178,6 +185,8 @@ class Decision:
     """The actions that the phase chooses among."""
     feasible: FeasibleRates | None = None
     """F, from Exploit on. None when it is empty."""
+    F_t: FeasibleRates | None = None
+    """In Explore, the set in which η_t is cheapest. It is F, or the repair's set where F is empty."""
     eta: Rates | None = None
     """η_t, in Explore."""
     undecided: OpenQuestion | None = None

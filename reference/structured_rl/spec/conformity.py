@@ -18,14 +18,14 @@ def conforms(decision: Decision, a: int) -> bool | None:
         return False
     if a in decision.candidates and N[a] == N[decision.action]:
         return None if decision.undecided else True
-    if eta is None or decision.feasible is None:
+    if eta is None or decision.F_t is None:
         return False
     rivals = [b for b in range(len(N)) if N[b] < N[a]]
     if any(eta[x, b] is INFINITY for b in rivals):
         return False
-    if not isinstance(decision.feasible, CoveringRates):
+    if not isinstance(decision.F_t, CoveringRates):
         return None
-    return _some_optimum_plays(decision, decision.feasible, eta, a, rivals)
+    return _some_optimum_plays(decision, decision.F_t, eta, a, rivals)
 
 
 def _some_optimum_plays(decision: Decision, F: CoveringRates, eta: Rates, a: int, rivals: Sequence[int]) -> bool:

@@ -1,7 +1,7 @@
 """Section 5: φ(C), δ*(·; φ, C, ζ), Δ_Φ(φ; C, ζ), F_Φ(φ; C, ζ), F_un(φ; C, ζ) and F_lip(φ; C, ζ)."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Protocol, TypeAlias
 
@@ -131,6 +131,12 @@ def is_confusing_within(setting: Setting, psi: MDP, structure: Structure | Predi
 def confuses_itself(setting: Setting) -> bool:
     """φ ∈ Δ_Φ(φ; C, ζ), which needs only (ii). No rates tell φ from itself, so this is when F(φ; C, ζ) is empty."""
     return any(setting.challenges(z, setting.model[z]) for z in setting.suboptimal)
+
+
+def gapless_as_optimal(setting: RestrictedSetting) -> RestrictedSetting:
+    """For our repair of Algorithm 1: the same record, with {a : δ*(x, a; φ, C, ζ) = 0} in the place of O(x)."""
+    gapless = tuple(tuple(a for a, gap in enumerate(gaps) if gap == 0) for gaps in setting.gaps)
+    return replace(setting, optimal_actions=gapless)
 
 
 def ties_count(setting: Setting) -> bool:
