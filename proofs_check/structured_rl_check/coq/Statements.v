@@ -182,8 +182,16 @@ Definition certificate_bounds_regret := ∀ (spaces : Spaces) φ π x v (I : fin
   (∀ z, ∑ i, price i * KL φ (ψ i) z <= gap φ (g_star φ x) v z) →
   sum price ≤ liminf T, regret φ π x T / ln (INR T).
 
+(* The same for a learner that is uniformly good on the communicating models of Φ, and confusing models of Φ. *)
+Definition communicating_lower_end := ∀ (spaces : Spaces) Φ φ π x v (I : finType) (ψ : I → MDP) (price : I → R),
+  communicating φ → uniformly_good_communicating Φ π →
+  (∀ i, Delta_flow Φ φ (ψ i)) →
+  (∀ i, 0 <= price i) →
+  (∀ z, ∑ i, price i * KL φ (ψ i) z <= gap φ (g_star φ x) v z) →
+  sum price ≤ liminf T, regret φ π x T / ln (INR T).
+
 (* A potential v, confusing models and prices bound the least cost of a flow from below.
-   That this least cost itself bounds the regret is not proved here: certificate_bounds_regret serves instead. *)
+   That this least cost itself bounds the regret is not proved here: communicating_lower_end serves instead. *)
 Definition flow_lower_end := ∀ (spaces : Spaces) Φ φ x v (I : finType) (ψ : I → MDP) (price : I → R), communicating φ →
   (∀ i, Delta_flow Φ φ (ψ i)) →
   (∀ i, 0 <= price i) →

@@ -9,11 +9,12 @@ Section Certificate.
 Context {spaces : Spaces}.
 
 (* The table is a model. In it, every learner that is good on the alternatives has a regret of at least
-   bound · log T, in the limit and from every state. *)
+   bound · log T, in the limit and from every state. Only communicating alternatives count, so this covers every
+   learner that is uniformly good on the communicating models of a structure that holds the alternatives. *)
 Definition regret_is_at_least (table : Table) (alternatives : list alternative) (bound : Q) : Prop :=
   (∃ φ, describes table φ) ∧
   ∀ φ π x, describes table φ →
-    (∀ listed ψ, In listed alternatives → describes (confusing listed) ψ → good_on ψ π) →
+    (∀ listed ψ, In listed alternatives → describes (confusing listed) ψ → communicating ψ → good_on ψ π) →
     Q2R bound ≤ liminf T, regret φ π x T / ln (INR T).
 
 Variables (rewards : list Q) (table : Table) (alternatives : list alternative) (bound : Q).
@@ -74,7 +75,7 @@ Proof.
   - intros i.
     destruct (models i) as (? & ? & ? & _).
     do 2 (split; [easy|]).
-    apply (good (listed i)); [apply nth_In, is_below|easy].
+    apply (good (listed i)); [apply nth_In, is_below|easy|now apply (communicating_dominated φ)].
   - intros z.
     eapply Rle_trans, (gaps_at_least_sound _ rewards_listed table φ described _ _ _ z budgeted).
     apply (surely_at_most_sound _ _ _ _ _ (all_pairs_sound affordable z)).

@@ -68,3 +68,12 @@ Proof.
   exists g', h'.
   now rewrite (g_star_solved _ g' h' x solved) in better.
 Qed.
+
+Theorem communicating_lower_end_holds : communicating_lower_end.
+Proof.
+  intros spaces Φ φ π x v I ψ price connected good confusing.
+  apply certificate_bounds_regret_holds; [easy|].
+  intros i.
+  destruct (confusing i) as (member & dominated & _ & better).
+  eauto using communicating_dominated.
+Qed.
