@@ -14,7 +14,7 @@ from statisticalrl_learners.MDPs_discrete.IMED_RL import IMEDRL
 
 import structured_rl
 from structured_rl.simulation.environments import Environment
-from structured_rl.simulation.factories import NAMES
+from structured_rl.simulation.learners import NAMES
 
 BLOCK = 20
 RUNS = [

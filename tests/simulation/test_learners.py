@@ -15,7 +15,7 @@ from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.traces import decision_fields
 from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.executors import InProcess
-from structured_rl.simulation.factories import NAMES
+from structured_rl.simulation.learners import NAMES
 from structured_rl.simulation.repaired import Repaired
 from structured_rl.simulation.steps import make_algorithm, printed_step
 from structured_rl.spec import algorithm

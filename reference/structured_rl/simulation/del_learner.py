@@ -1,9 +1,9 @@
-"""`del`, `del-un` and `del-lip`: Algorithm 1 as printed, faults included, for a caller that runs the loop itself."""
+"""`del`, `del-un`, `del-lip` and `del-tight`: Algorithm 1, for a caller that runs the loop itself."""
 
 from typing import SupportsIndex
 
 from structured_rl.exact.rationals import Number
-from structured_rl.simulation.counting import Learner
+from structured_rl.simulation.base_learner import Learner
 from structured_rl.simulation.steps import Zeta, is_general, make_algorithm
 from structured_rl.spec import algorithm
 from structured_rl.spec.algorithm import Decision, Phase
@@ -26,7 +26,7 @@ class DELLearner(Learner):
     ) -> None:
         self.algorithm = make_algorithm(name, structure, gamma, zeta)
         self._is_structured = name == "del" and is_general(structure)
-        super().__init__(name, shape, means_only=name != "del")
+        super().__init__(name, shape, means_only=name in ("del-un", "del-lip"))
 
     def decision(self, x: SupportsIndex) -> Decision:
         """The step of the specification in state x, with all its quantities."""

@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from structured_rl.errors import InputError
+from structured_rl.simulation.learners import NAMES, make_learner
 from structured_rl.simulation.pickling import pickled
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
-
-NAMES = ("del", "del-un", "del-lip", "del-repaired")
 
 
 @runtime_checkable
@@ -70,8 +69,6 @@ class LabelledFactory:
         if not isinstance(self.source, str):
             return self.source
         if self.is_ours:
-            from structured_rl.simulation.learners import make_learner  # It imports NAMES from here.
-
             return partial(make_learner, self.source, structure=structure)
         if "." not in self.source and ":" not in self.source:
             raise BadLearner(f"a learner is {', '.join(NAMES)} or a path like module:Factory, not {self.source!r}")

@@ -7,11 +7,12 @@ from typing import SupportsIndex
 from structured_rl.errors import InputError, InvalidModel, InvalidStructure
 from structured_rl.exact.rationals import Number, rational
 from structured_rl.simulation.del_learner import DELLearner
-from structured_rl.simulation.factories import NAMES
 from structured_rl.simulation.repaired import Repaired
-from structured_rl.simulation.steps import PAPER_LEARNERS, Zeta
+from structured_rl.simulation.steps import ALGORITHM_1, Zeta
 from structured_rl.spec.estimates import Counts, empirical_model
 from structured_rl.spec.structure import Structure
+
+NAMES = (*ALGORITHM_1, "del-repaired")
 
 
 def make_learner(
@@ -22,7 +23,7 @@ def make_learner(
     structure: Structure | None = None,
     zeta: Zeta | None = None,
 ) -> DELLearner | Repaired:
-    """`del`, `del-un` and `del-lip` are Algorithm 1 as printed, faults included. `del-repaired` is ours.
+    """`del`, `del-un` and `del-lip` are Algorithm 1 as printed. `del-tight` and `del-repaired` are our variants.
 
     `actions` is a count, or one count per state. γ and ζ belong to Algorithm 1, and `del-repaired` refuses them.
     """
@@ -33,11 +34,11 @@ def make_learner(
         if not isinstance(structure, Structure):
             raise InvalidStructure("a learner needs a structure that is given by constraints, such as Lipschitz")
         structure.conditions(empirical_model(Counts.start(shape)))  # It refuses a shape that it does not fit.
-    if name in PAPER_LEARNERS:
+    if name in ALGORITHM_1:
         return DELLearner(name, shape, structure, gamma, zeta)
     if rational(gamma) != 1 or zeta is not None:
         option = "gamma" if zeta is None else "zeta"
-        raise InputError(f"{name} has no option {option}, which belongs to {', '.join(PAPER_LEARNERS)}")
+        raise InputError(f"{name} has no option {option}, which belongs to {', '.join(ALGORITHM_1)}")
     return Repaired(shape, structure)
 
 

@@ -11,7 +11,7 @@ from structured_rl.exact.enclosures import Real, floor
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
 from structured_rl.search.policies import solve
-from structured_rl.simulation.counting import Learner
+from structured_rl.simulation.base_learner import Learner
 from structured_rl.simulation.pooling import SCALE, neighbours, plays_nearby, pooled
 from structured_rl.simulation.steps import estimator
 from structured_rl.spec.algorithm import Phase, least_played, log

@@ -18,7 +18,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.formats.runs import PHASES, Run
 from structured_rl.search.progress import Progress
-from structured_rl.simulation.counting import Learner
+from structured_rl.simulation.base_learner import Learner
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.factories import Agent, BadLearner, LabelledFactory, describe

@@ -23,7 +23,7 @@ from structured_rl.simulation.processes import can_be_sent
 from structured_rl.simulation.results import Simulation as Simulation
 from structured_rl.simulation.resuming import KeptRuns, steps_to_replay
 from structured_rl.simulation.running import RunRequest, StepProgress, check_learner, run_on_worker, run_one
-from structured_rl.simulation.steps import PAPER_LEARNERS
+from structured_rl.simulation.steps import ALGORITHM_1
 from structured_rl.simulation.tracing import traced_runs
 from structured_rl.spec.model import MDP
 from structured_rl.spec.setting import require_reward_laws
@@ -166,12 +166,10 @@ def _with_gamma(learners: Sequence[LabelledFactory], gamma: Number) -> Sequence[
     """γ goes to each of the paper's learners that has none of its own."""
     if rational(gamma) == 1:
         return learners
-    takers = [learner for learner in learners if learner.source in PAPER_LEARNERS and "gamma" not in learner.options]
+    takers = [learner for learner in learners if learner.source in ALGORITHM_1 and "gamma" not in learner.options]
     if not takers:
         labels = ", ".join(learner.label for learner in learners)
-        raise InputError(
-            f"γ is for {', '.join(PAPER_LEARNERS)} with no γ of their own, so it would not change {labels}"
-        )
+        raise InputError(f"γ is for {', '.join(ALGORITHM_1)} with no γ of their own, so it would not change {labels}")
     return [
         replace(learner, options={**learner.options, "gamma": gamma}) if learner in takers else learner
         for learner in learners

@@ -1,4 +1,4 @@
-"""The input of Algorithm 1 for `del`, `del-un` and `del-lip`, with the searches plugged in."""
+"""The input of Algorithm 1 for `del`, `del-un`, `del-lip` and `del-tight`, with the searches plugged in."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from structured_rl.errors import InputError, InvalidNumber, InvalidPolicy, Inval
 from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.exact.enclosures import Enclosure, Operand, Real
 from structured_rl.exact.linear_programs import WarmStart
-from structured_rl.exact.rationals import Number, rational
+from structured_rl.exact.rationals import ZERO, Number, rational
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.policies import WarmSolver, solve
 from structured_rl.spec import algorithm, restriction
@@ -30,6 +30,7 @@ from structured_rl.structures.known import KnownRewards, KnownTransitions
 from structured_rl.witness.structured import check_structured
 
 PAPER_LEARNERS = ("del", "del-un", "del-lip")
+ALGORITHM_1 = (*PAPER_LEARNERS, "del-tight")
 
 Zeta: TypeAlias = Number | Callable[[int], Number]
 """In place of the printed ζ_t: a constant, or a function of t."""
@@ -37,9 +38,13 @@ Step: TypeAlias = Callable[[Counts, int, int], Decision]
 
 
 def make_algorithm(name: str, structure: Structure | None = None, gamma: Number = 1, zeta: Zeta | None = None) -> DEL:
-    """What `algorithm.run` and `algorithm.step` take, for one of the paper's learners."""
+    """What `algorithm.run` and `algorithm.step` take. `del-tight` has our repair and ζ = 0, and ignores Φ."""
     if rational(gamma) <= 0:
         raise InvalidNumber(f"Algorithm 1 needs γ > 0, and {gamma} is not")
+    if name == "del-tight":
+        if zeta is not None:
+            raise InputError("del-tight has no option zeta: its ζ is 0")
+        return DEL(rational(gamma), _unstructured_rates, zeta=_zeta_function(0), solver=WarmSolver(), repaired=True)
     feasible = _feasible_sets(name, structure)
     return DEL(rational(gamma), feasible, estimator(structure), _zeta_function(zeta), WarmSolver())
 
@@ -79,6 +84,9 @@ class StructuredRates:
     def cheapest(self) -> Rates:
         rates, _, _ = self._solution
         return rates
+
+    def rate(self, z: Pair) -> Fraction:
+        return self.cheapest().get(z, ZERO)
 
     def cheapest_is_proved(self) -> bool:
         _, least_cost, cost = self._solution
@@ -121,7 +129,7 @@ def _feasible_sets(name: str, structure: Structure | None) -> Callable[[Restrict
     if name == "del-un":
         return _F_un_rates
     if name != "del-lip":
-        raise InputError(f"the paper's learners are {', '.join(PAPER_LEARNERS)}, and {name!r} is none of them")
+        raise InputError(f"the versions of Algorithm 1 are {', '.join(ALGORITHM_1)}, and {name!r} is none of them")
     if (lipschitz := lipschitz_part(structure)) is None:
         raise InvalidStructure("del-lip needs a Lipschitz structure")
     return partial(_F_lip_rates, _KnownDistances(lipschitz), WarmStart(propose_basis))
