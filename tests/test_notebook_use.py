@@ -3,6 +3,8 @@
 import copy
 import math
 import random
+import re
+from fractions import Fraction
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -26,11 +28,19 @@ def test_a_constant_acts_as_a_number():
     assert srl.not_provably_greater(found.K_structured, found.K_unstructured)
 
 
-def test_ends_gains_and_regrets_take_the_formats_of_a_float():
+def test_ends_gains_and_regrets_are_plain_fractions():
     bandit = srl.MDP([[[1], [1]]], [["1/2", "1/4"]])
     done = srl.simulate(bandit, learners=["del-un"], steps=4, seeds=1)
-    assert f"{srl.bounds(bandit).K_unstructured.lower:.3f} {srl.solve(bandit).gain[0]:.1%}" == "1.911 50.0%"
-    assert f"{done.regret('del-un').mean:.2f}" == f"{done.runs[0].counts[0][1] / 4:.2f}"
+    results = srl.bounds(bandit).K_unstructured.lower, srl.solve(bandit).gain[0], done.regret("del-un").mean
+    assert {type(result) for result in results} == {Fraction}
+    assert results[1:] == (Fraction(1, 2), Fraction(done.runs[0].counts[0][1], 4))
+
+
+def test_a_solution_is_shown_with_the_names_of_its_model():
+    mdp = srl.MDP([[[1], [1]]], [["1/2", "1/4"]], srl.Names(["home"], [["1", "2"]]))
+    cells = re.findall(r"<td[^>]*>(.*?)</td>", srl.solve(mdp)._repr_html_())
+    assert cells == ["home", "0", "1", "2: 1/4"]
+    assert repr(srl.solve(mdp)).endswith("policy (1)>")
 
 
 def test_a_slip_in_calling_simulate_is_named():

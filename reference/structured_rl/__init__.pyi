@@ -18,9 +18,9 @@ from .api.solutions import solve as solve
 from .errors import InputError as InputError
 from .errors import NotApplicable as NotApplicable
 from .errors import Undecided as Undecided
+from .exact.comparisons import not_provably_greater as not_provably_greater
 from .exact.enclosures import Enclosure as Enclosure
 from .exact.infinity import INFINITY as INFINITY
-from .exact.intervals import not_provably_greater as not_provably_greater
 from .formats.loading import load as load
 from .formats.saving import save as save
 from .mdp import MDP as MDP

@@ -145,7 +145,7 @@ def test_ctrl_c_leaves_the_old_certificate(tmp_path):
         assert "K_" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
-    assert process.returncode == 130
+    assert process.returncode == -signal.SIGINT
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("proof.json", "old")]
 
 

@@ -14,31 +14,21 @@ from tests.helpers.commands import run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses /dev/full and signals")
 
-# The deaf command stands for one long call into FLINT: neither reaches Python's signal handler.
+# Python hears no signal until this one call into FLINT returns, which takes minutes.
 PROGRAM = """
-import os, signal, time
 from pathlib import Path
-from structured_rl.cli.interrupts import say_if_killed
-from structured_rl.cli.shell import application, require_writable, run, warn
+from flint import fmpz
+from structured_rl.cli.shell import application, run
 from structured_rl.formats.files import replacing
 
 app = application("")
 
 @app.command()
-def work(deaf: bool = False):
-    require_writable(Path("out"))
-    say_if_killed("killed")
-    try:
-        with replacing(Path("out")) as temporary:
-            temporary.write_text("half")
-            if deaf:
-                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            print(os.getpid(), flush=True)
-            time.sleep(600)
-    except KeyboardInterrupt:
-        time.sleep(1)
-        warn("cleaned up")
-        raise
+def work():
+    with replacing(Path("out")) as temporary:
+        temporary.write_text("half")
+        print("started", flush=True)
+        (fmpz(2) ** 1_000_003 - 1).is_probable_prime()
 
 run(app)
 """
@@ -83,33 +73,22 @@ def test_output_that_cannot_be_written(name, redirection, status, message, certi
     assert verify(certificates / name, redirection) == (status, message)
 
 
-def started(folder, *options):
-    (folder / "out").write_text("precious")
-    command = subprocess.Popen(
-        [sys.executable, "-c", PROGRAM, "work", *options],
-        cwd=folder,
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_ends_the_command_inside_flint_and_leaves_the_old_file(number, tmp_path):
+    (tmp_path / "out").write_text("precious")
+    with subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, "work"],
+        cwd=tmp_path,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert int(command.stdout.readline()) != command.pid
-    return command
-
-
-@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["kill", "terminal"])
-@pytest.mark.parametrize(("options", "note"), [([], "cleaned up"), (["--deaf"], "killed")])
-def test_ctrl_c_leaves_the_files_as_they_were(send, options, note, tmp_path):
-    command = started(tmp_path, *options)
-    send(command.pid, signal.SIGINT)
-    assert command.communicate(timeout=60) == ("", f"note: {note}\n") and command.returncode == 130
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "precious"}
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_ending_the_command_ends_its_child(number, tmp_path):
-    command = started(tmp_path, "--deaf")
-    command.send_signal(number)
-    # The pipes close only when the child has ended too.
-    assert command.communicate(timeout=60) == ("", "") and command.returncode == -number
+    ) as command:
+        try:
+            assert command.stdout.readline() == "started\n"
+            command.send_signal(number)
+            assert command.communicate(timeout=60) == ("", "")
+        finally:
+            command.kill()
+    assert command.returncode == -number
+    assert (tmp_path / "out").read_text() == "precious"

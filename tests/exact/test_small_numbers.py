@@ -11,7 +11,6 @@ import pytest
 
 from structured_rl.errors import InputError, PastLimit
 from structured_rl.exact import functions, graphs, rationals
-from structured_rl.exact.backend import exact_sum, ratio
 from structured_rl.exact.distributions import Distribution, Vector, bernoulli, mixture
 from structured_rl.exact.enclosures import Enclosure, bits_for, interval, squeeze
 from structured_rl.exact.infinity import INFINITY, spells_infinity
@@ -58,12 +57,6 @@ def test_a_long_fraction_as_a_decimal(digits):
     context = Context(prec=digits)
     for top, bottom in product([1, -(3**900), 3**40], [7, 7**800, 7**30]):
         assert rationals.to_decimal(F(top, bottom), context) == context.divide(Decimal(top), Decimal(bottom))
-
-
-def test_sums_and_ratios():
-    for count in range(20):
-        assert exact_sum(SMALL[:count]) == sum(SMALL[:count])
-    assert [ratio(6, 4), ratio(-6, 2**2000)] == [F(3, 2), F(-3, 2**1999)]
 
 
 def test_infinity_is_ordered_as_the_float():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from structured_rl.api import plots, sentences
 from structured_rl.display.axes import axes_to_draw_on
-from structured_rl.display.old import html_table
+from structured_rl.display.report import Report, Reportable, Title
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.exact.enclosures import DEFAULT_WIDTH
 from structured_rl.search.constants import find_bound
@@ -22,7 +22,7 @@ STRUCTURED_WIDTH = Fraction(1, 10**6)
 
 
 @dataclass(frozen=True, repr=False)
-class Bounds:
+class Bounds(Reportable):
     """The constants of a model. One that does not apply is None; see `reasons`."""
 
     problem: Problem
@@ -104,11 +104,9 @@ class Bounds:
             lines += [*sentences.about_the_class(self.problem), f"These assume {reward_law_note(self.problem.mdp)}."]
         return "\n".join(lines)
 
-    def _repr_html_(self) -> str:
-        found = {name: self[name] for name in MAIN_CONSTANTS}
-        rows = [[name, self._value(name), sentences.MEANINGS[name]] for name in sentences.MEANINGS if found.get(name)]
-        notes = sentences.notes(self.problem, found)
-        return html_table("Regret per unit of log T", ["constant", "value", "meaning"], rows, notes)
+    def report(self) -> Report:
+        yield Title("Regret per unit of log T")
+        yield from sentences.about_the_constants(self.problem, {name: self[name] for name in MAIN_CONSTANTS})
 
     def _is_available(self, constant: Constant) -> bool:
         return self.problem.why_not(constant) is None and (self.any_size or not self.problem.is_large)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from structured_rl.display.numbers import counted, shortened
+from structured_rl.display.report import Report, Table
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import Constant, Problem
@@ -38,15 +39,16 @@ def about_the_class(problem: Problem) -> Iterator[str]:
         )
 
 
-def notes(problem: Problem, bounds: Mapping[Constant, Bound | None]) -> Iterator[str]:
-    found = [bound for bound in bounds.values() if bound]
+def about_the_constants(problem: Problem, bounds: Mapping[Constant, Bound | None]) -> Report:
+    found = [bound for name in MEANINGS if (bound := bounds.get(name))]
     if not found:
         reason = problem.why_absent("K_unstructured")
         verb = "do not apply" if problem.why_not("K_unstructured") else "were not computed"
         yield f"The regret constants K {verb}: {reason}."
         return
+    yield Table(["constant", "value", "meaning"], [[bound.name, value(bound), MEANINGS[bound.name]] for bound in found])
     yield (
-        "K_Φ is the asymptotic slope in log T of the least regret that a uniformly good learner can have, "
+        "K_Φ is a lower bound on the asymptotic slope in log T of the regret of every uniformly good learner, "
         f"for {reward_law_note(problem.mdp)}."
     )
     if problem.not_ergodic:

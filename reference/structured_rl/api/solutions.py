@@ -1,6 +1,7 @@
 """The specification's solution as users meet it: shown with the model's names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
+from typing import Any
 
 from structured_rl.display.numbers import number, shortened
 from structured_rl.display.report import Report, Reportable, Table, Title
@@ -12,9 +13,16 @@ from structured_rl.spec import optimality
 from structured_rl.spec.model import MDP
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Solution(optimality.Solution, Reportable):
-    names: Names = field(default=Names(), compare=False)
+    names: Names = Names
+
+    def __eq__(self, other: object) -> bool:
+        """Names change no answer."""
+        return isinstance(other, optimality.Solution) and _answers(self) == _answers(other)
+
+    def __hash__(self) -> int:
+        return hash(_answers(self))
 
     def __repr__(self) -> str:
         policy = shortened((self.names.action(x, a) for x, a in enumerate(self.policy)), 12)
@@ -29,7 +37,7 @@ class Solution(optimality.Solution, Reportable):
 def solve(mdp: MDP, progress: Progress = silent) -> Solution:
     """g*, h*, O(x), δ* and one optimal policy, exactly."""
     found = policies.solve(mdp, progress)
-    return Solution(found.gain, found.bias, found.optimal_actions, found.gaps, found.policy, mdp.names)
+    return Solution(*_answers(found), mdp.names)
 
 
 def table_of_states(solution: optimality.Solution, names: Names) -> Table:
@@ -43,3 +51,7 @@ def table_of_states(solution: optimality.Solution, names: Names) -> Table:
 
     header = ["state", "bias", "optimal", "gaps of the other actions" if solution.gaps else "gain"]
     return Table(header, map(row, range(len(solution.bias))), len(solution.bias))
+
+
+def _answers(solution: optimality.Solution) -> tuple[Any, ...]:
+    return tuple(getattr(solution, answer.name) for answer in fields(optimality.Solution))

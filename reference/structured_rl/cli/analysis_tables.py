@@ -1,16 +1,16 @@
 """The results of `analyze`, for a person."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Context
 from fractions import Fraction
 
 from structured_rl.api import sentences
-from structured_rl.cli.shell import console, table
-from structured_rl.display.numbers import counted
+from structured_rl.api.solutions import table_of_states
+from structured_rl.display.numbers import counted, number, rounded
+from structured_rl.display.report import Report, Table
 from structured_rl.display.sentences import solution_facts
-from structured_rl.exact.enclosures import Real, interval
+from structured_rl.exact.enclosures import interval
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.exact.rationals import ZERO, short_text, to_decimal
+from structured_rl.exact.rationals import ZERO
 from structured_rl.formats.results import count_optimal_policies, printed_bounds
 from structured_rl.spec.divergence import divergence
 from structured_rl.spec.kernel import Kernel
@@ -19,30 +19,22 @@ from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import Constant, Problem
 from structured_rl.witness.proofs import Alternative
 
-_ROWS = 16
 
-
-def show_analysis(title: str, problem: Problem, bounds: Mapping[Constant, Bound | None], everything: bool) -> None:
-    out = console()
-    limit = None if everything else _ROWS
+def analysis_report(title: str, problem: Problem, bounds: Mapping[Constant, Bound | None], limit: int | None) -> Report:
+    """Confusing models are worked out only for the `limit` costliest pairs."""
     found = {name: bound for name in sentences.MEANINGS if (bound := bounds.get(name))}
-    for line in _summary(title, problem):
-        out.print(line, soft_wrap=True)
-    out.print()
-    out.print(table(*_states(problem), limit=limit))
-    out.print()
-    if found:
-        rows = [[name, sentences.value(bound), sentences.MEANINGS[name]] for name, bound in found.items()]
-        out.print(table(["constant", "value", "meaning"], rows))
-    for line in sentences.notes(problem, bounds):
-        out.print(line, soft_wrap=True)
+    yield from _summary(title, problem)
+    yield ""
+    yield table_of_states(problem.solution, problem.mdp.names)
+    yield ""
+    yield from sentences.about_the_constants(problem, bounds)
     if not found:
         return
-    for line in _closed_forms(problem):
-        out.print(line, soft_wrap=True)
+    yield from _closed_forms(problem)
     if problem.setting.suboptimal:
-        _show_rates(problem, found, limit)
-    out.print("\n≈ marks a rounded value; --json gives exact ones.")
+        yield from _rates(problem, found, limit)
+    yield ""
+    yield "≈ marks a rounded value; --json gives exact ones."
 
 
 def _summary(title: str, problem: Problem) -> Iterator[str]:
@@ -57,27 +49,12 @@ def _summary(title: str, problem: Problem) -> Iterator[str]:
     facts = solution_facts(problem.solution)
     count = count_optimal_policies(problem)
     if count:
-        facts += f"; {short_text(Fraction(count))} optimal {'policy' if count == 1 else 'policies'}"
+        facts += f"; {number(count)} optimal {'policy' if count == 1 else 'policies'}"
     yield f"{facts[0].upper()}{facts[1:]}."
 
 
-def _states(problem: Problem) -> tuple[list[str], list[list[str]]]:
-    mdp, solution, names = problem.mdp, problem.solution, problem.mdp.names
-    rows = []
-    for x in mdp.states:
-        optimal = ", ".join(names.action(x, a) for a in solution.optimal_actions[x])
-        if solution.gaps is None:
-            last = short_text(solution.gain[x])
-        else:
-            last = ", ".join(
-                f"{names.action(x, a)}: {short_text(gap)}" for a, gap in enumerate(solution.gaps[x]) if gap
-            )
-        rows.append([names.state(x), short_text(solution.bias[x]), optimal, last])
-    return ["state", "bias", "optimal", "gaps of the other actions" if solution.gaps else "gain"], rows
-
-
 def _closed_forms(problem: Problem) -> Iterator[str]:
-    texts = {name: _text(value) for name, value in printed_bounds(problem).items() if not isinstance(value, str)}
+    texts = {name: number(value) for name, value in printed_bounds(problem).items() if not isinstance(value, str)}
     if "K_un_printed" not in texts:
         return
     sentence = f"The paper's closed forms give K_un ≤ {texts['K_un_printed']}"
@@ -86,15 +63,15 @@ def _closed_forms(problem: Problem) -> Iterator[str]:
     yield f"{sentence}."
 
 
-def _show_rates(problem: Problem, found: Mapping[Constant, Bound], limit: int | None) -> None:
+def _rates(problem: Problem, found: Mapping[Constant, Bound], limit: int | None) -> Report:
     """Costliest pairs first, each with the confusing model that charges it most."""
-    out, setting, names = console(), problem.setting, problem.mdp.names
+    setting, names = problem.setting, problem.mdp.names
     main = found.get("K_structured") or found["K_unstructured"]
     pairs = sorted(setting.suboptimal, key=lambda z: -round(main.share(z), 5))
     shown = pairs[:limit]
     header = ["state", "action", "gap", *found]
     rows = [
-        [names.state(z[0]), names.action(*z), short_text(setting.gap(z)), *(_rate(each, z) for each in found.values())]
+        [names.state(z[0]), names.action(*z), number(setting.gap(z)), *(_rate(each, z) for each in found.values())]
         for z in shown
     ]
     models = _charging_models(main, shown)
@@ -103,12 +80,14 @@ def _show_rates(problem: Problem, found: Mapping[Constant, Bound], limit: int | 
         for row, z in zip(rows, shown):
             row.append(_purpose(main, z, z in models))
     whose = " These are the rates of the upper end." if main.is_wide else ""
-    out.print(f"\nExploration rates η: a suboptimal pair is played η log T times.{whose}", soft_wrap=True)
-    out.print(table(header, rows + [[]] * (len(pairs) - len(shown)), limit=limit))
+    yield ""
+    yield f"Exploration rates η: a suboptimal pair is played η log T times.{whose}"
+    yield Table(header, rows, len(pairs))
     explained = [_explanation(problem, z, models[z]) for z in shown if z in models and not main.is_negligible(z)]
     if explained:
-        out.print(f"\nThe confusing model that forces each exploration in {main.name}:")
-        out.print(table(["explored", "to rule out", "a model with"], explained))
+        yield ""
+        yield f"The confusing model that forces each exploration in {main.name}:"
+        yield Table(["explored", "to rule out", "a model with"], explained)
 
 
 def _purpose(bound: Bound, z: Pair, is_charged: bool) -> str:
@@ -149,7 +128,7 @@ def _change(phi: MDP, z: Pair, kernel: Kernel) -> str:
     moves = {"r": (phi[z].r, kernel.r), f"p({phi.names.state(y)})": (phi[z].p[y], kernel.p[y])}
     largest = max(abs(new - old) for old, new in moves.values())
     visible = {label: (old, new) for label, (old, new) in moves.items() if abs(new - old) * 10**4 > largest}
-    texts = [f"{label}: {short_text(old, 4)} → {short_text(new, 4)}" for label, (old, new) in visible.items()]
+    texts = [f"{label}: {number(old, 4)} → {number(new, 4)}" for label, (old, new) in visible.items()]
     return ", ".join(texts) or "another reward law"
 
 
@@ -158,16 +137,8 @@ def _rate(bound: Bound, z: Pair) -> str:
     if rate is INFINITY:
         return str(rate)
     if bound.lower == bound.upper or rate == 0:
-        return short_text(rate)
-    return "≈0" if bound.is_negligible(z) else _rounded(rate)
-
-
-def _text(value: Real) -> str:
-    return short_text(value) if isinstance(value, Fraction) else _rounded(value.upper)
-
-
-def _rounded(value: Fraction) -> str:
-    return f"≈{to_decimal(value, Context(prec=6)):g}"
+        return number(rate)
+    return "≈0" if bound.is_negligible(z) else rounded(rate)
 
 
 def _pair(mdp: MDP, z: Pair) -> str:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
-from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, warn
+from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, show, warn
 
 if TYPE_CHECKING:
     from structured_rl.api.constants import Bounds
     from structured_rl.witness.bound import Bound
     from structured_rl.witness.problem import Constant, Problem
+
+_ROWS = 16
 
 StructuredWidth = Annotated[str, typer.Option(metavar="W", help="The relative width to aim for in K_structured.")]
 AnySize = Annotated[
@@ -92,6 +94,7 @@ def _show(
 
         print_json(results_document(problem, constants))
     else:
-        from structured_rl.cli.analysis_tables import show_analysis
+        from structured_rl.cli.analysis_tables import analysis_report
 
-        show_analysis(model, problem, constants, everything)
+        limit = None if everything else _ROWS
+        show(analysis_report(model, problem, constants, limit), limit)

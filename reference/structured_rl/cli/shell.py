@@ -3,6 +3,8 @@
 import errno
 import json
 import os
+import shutil
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,13 +14,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from structured_rl.cli.interrupts import INTERRUPTED, clean_if_killed, continue_in_child, say_finished
 from structured_rl.cli.streams import replace_streams
 from structured_rl.errors import InputError, Undecided
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
+
+    from structured_rl.display.report import Report
 
 WRONG_ANSWER = 1
 BAD_INPUT = 2
@@ -59,14 +62,14 @@ def run(app: typer.Typer) -> None:
     A reader that stops early, as `head` does, changes neither the status nor the files that the command writes.
     """
     output = replace_streams()
-    continue_in_child()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for FLINT to return.
     status = _status_of(app)
     sys.stdout.flush()
     if output.failure and not isinstance(output.failure, BrokenPipeError):
         cause = "it is closed" if output.failure.errno == errno.EBADF else output.failure.strerror
         print(f"error: cannot write to standard output: {cause}", file=sys.stderr)
         status = status or BAD_INPUT
-    say_finished()
     sys.exit(status)
 
 
@@ -75,8 +78,6 @@ def _status_of(app: typer.Typer) -> int | str | None:
         app()
     except SystemExit as end:
         return end.code
-    except KeyboardInterrupt:
-        return INTERRUPTED
     except (InputError, Undecided, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -88,6 +89,14 @@ def _status_of(app: typer.Typer) -> int | str | None:
 
 def print_json(document: object) -> None:
     print(json.dumps(document, ensure_ascii=False))
+
+
+def show(report: "Report", limit: int | None = None) -> None:
+    """Print a report, with at most `limit` rows of each table."""
+    from structured_rl.display.report import as_text
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
+    print(as_text(report, limit, width))
 
 
 def console(stderr: bool = False) -> "Console":
@@ -128,17 +137,16 @@ def require_writable(*outputs: Path | None, inputs: Iterable[str | Path] = ()) -
         if not os.path.isdir(path.parent):
             raise InputError(f"cannot write {path}: its folder does not exist")
         taken.add(path.resolve())
-        clean_if_killed(path.resolve().parent)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A status line on standard error. When that is not a terminal, a plain line every few seconds."""
     if sys.stderr.isatty():
-        from rich.text import Text
-
-        with console(stderr=True).status("") as status:
-            yield lambda message: status.update(Text(message))
+        try:
+            yield _show_status
+        finally:
+            _show_status("")
         return
     last = monotonic()
 
@@ -149,3 +157,9 @@ def progress() -> Iterator[Callable[[str], None]]:
             last = monotonic()
 
     yield report
+
+
+def _show_status(message: str) -> None:
+    """Each message overwrites the last, and so must fit on one line."""
+    width = shutil.get_terminal_size().columns - 1
+    print(f"\r{message:{width}.{width}}\r", end="", file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from structured_rl.cli.analyze import AnySize, StructuredWidth
-from structured_rl.cli.shell import JsonFlag, console, print_json, progress, require_writable, table
+from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, show
 
 
 def register(app: typer.Typer) -> None:
@@ -25,6 +25,7 @@ def sweep(
     from structured_rl.api.lower_bounds import bounds
     from structured_rl.api.plots import draw_sweep
     from structured_rl.cli.plots import figure, require_plot_path
+    from structured_rl.display.report import Table
     from structured_rl.errors import InputError
     from structured_rl.formats.examples.catalogue import CATALOGUE, built_in
     from structured_rl.formats.results import ends_document
@@ -52,4 +53,4 @@ def sweep(
         print_json({"models": [{"size": size, **document} for size, document in zip(sizes, documents)]})
     else:
         cells = [[str(size), *(str(bound or "none") for bound in row.values())] for size, row in zip(sizes, rows)]
-        console().print(table(["size", *MAIN_CONSTANTS], cells))
+        show([Table(["size", *MAIN_CONSTANTS], cells)])

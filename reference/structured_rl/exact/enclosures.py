@@ -12,20 +12,24 @@ from decimal import Context
 from fractions import Fraction
 from functools import cached_property, partial
 from numbers import Integral
+from time import process_time
 from typing import Any, Protocol, SupportsFloat, TypeAlias, TypeVar, cast, overload
 
 from flint import arb, ctx, fmpq
 
 from structured_rl.errors import InvalidNumber, Undecided
 from structured_rl.exact.backend import exact_sum, to_flint, to_fraction
-from structured_rl.exact.floats import ActsAsFloat, is_floating
+from structured_rl.exact.comparisons import Comparable
+from structured_rl.exact.floats import is_floating
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO, Number, rational, to_decimal
 
 DEFAULT_WIDTH = Fraction(1, 10**20)
 PRECISION_CAP = 1 << 16
-"""Bits of working precision at which a comparison gives up."""
-_PRECISIONS = tuple(1 << n for n in range(7, PRECISION_CAP.bit_length()))
+"""Bits of working precision at which refining gives up."""
+_ALWAYS_TRIED = 512
+_PATIENCE = 0.25
+"""Past the bits that are always tried, a comparison starts no finer round after this many seconds of CPU time."""
 
 
 class _Operator(Protocol):
@@ -49,18 +53,7 @@ def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> 
     return cast(_Operator, method)
 
 
-def _comparison(order: Callable[[int, int], bool]) -> Callable[[Enclosure, SupportsFloat], bool]:
-    def method(self: Enclosure, other: SupportsFloat) -> Any:
-        if isinstance(other, _EXACT):
-            return order(_exact_order(self, other), 0)
-        if isinstance(other, ActsAsFloat):  # Such as an interval, which knows what it can be compared with.
-            return NotImplemented
-        return order(_order(self, other), 0)
-
-    return method
-
-
-class Enclosure(ActsAsFloat):
+class Enclosure(Comparable):
     """A real number between the rationals `lower` and `upper`. Comparing it refines it until the order is certain."""
 
     def __init__(self, compute: Callable[[int], arb], width: Fraction = DEFAULT_WIDTH) -> None:
@@ -134,10 +127,31 @@ class Enclosure(ActsAsFloat):
     def __abs__(self) -> Enclosure:
         return apply(abs, self)
 
-    __lt__ = _comparison(operator.lt)
-    __le__ = _comparison(operator.le)
-    __gt__ = _comparison(operator.gt)
-    __ge__ = _comparison(operator.ge)
+    def signs(self, other: Comparable | Fraction | int) -> tuple[int, int]:
+        """A comparison of balls is true only if it holds for all their points."""
+        if not isinstance(other, _EXACT):
+            least, greatest = other.signs(self)
+            return -greatest, -least
+        for bits in _patient_precisions():
+            ball = self._ball(bits)
+            for form in _forms(other, bits):
+                if ball > form:
+                    return 1, 1
+                if ball < form:
+                    return -1, -1
+                if ball == form:
+                    return 0, 0
+        return -1, 1
+
+    __hash__ = object.__hash__
+
+    def __float__(self) -> float:
+        """A number that is too near 0 for a float need not be told from 0."""
+        for bits in _precisions(least=0):
+            ball = self._ball(bits)
+            if ball.is_finite() and (ball.rel_accuracy_bits() > 64 or not float(ball.abs_upper())):
+                return float(ball.mid())
+        raise Undecided(f"no digit of this number was certain at {PRECISION_CAP} bits")
 
     def __floor__(self) -> int:
         return floor(self)
@@ -157,6 +171,8 @@ class Enclosure(ActsAsFloat):
         return nearest if places is None else float(nearest / scale)
 
     def __repr__(self) -> str:
+        if not float(self):
+            return "≈0"
         return f"≈{to_decimal(self.lower, Context(prec=15)):g}"
 
 
@@ -207,11 +223,11 @@ def floor(value: Real) -> int:
     """The exact integer part, however close the value is to an integer."""
     if not isinstance(value, Enclosure):
         return math.floor(require_exact(value))
-    for bits in _PRECISIONS:
+    for bits in _patient_precisions():
         with ctx.workprec(bits):
             if (whole := value._ball(bits).floor().unique_fmpz()) is not None:
                 return int(whole)
-    raise Undecided(f"a number stayed indistinguishable from an integer at {PRECISION_CAP} bits")
+    raise Undecided("a number could not be told from an integer")
 
 
 def relative_width(width: Number) -> Fraction:
@@ -226,40 +242,21 @@ def bits_for(width: Fraction) -> int:
 
 
 def _precisions(least: int) -> Iterator[int]:
-    bits = _PRECISIONS[0]
+    bits = 128
     while bits <= max(PRECISION_CAP, 8 * least):
         if bits > least:
             yield bits
         bits *= 2
 
 
-def _order(left: Enclosure, right: Any) -> int:
-    """The sign of left − right. A float stands for the decimal that it prints as, and an array gives an array."""
-    if (exact := _as_operand(right)) is not None:
-        return _exact_order(left, exact)
-    if getattr(right, "ndim", 0):
-        signs: Any = right.__array__().astype(bool).astype(int)
-        signs.flat = [_order(left, entry) for entry in right.__array__().flat]
-        return cast(int, signs)
-    if right in (INFINITY, math.inf, -math.inf):
-        return -1 if right > 0 else 1
-    return _exact_order(left, rational(right))
-
-
-def _exact_order(left: Enclosure, right: Operand) -> int:
-    """A comparison of balls is true only if it holds for all their points."""
-    if left is right:
-        return 0
-    for bits in _PRECISIONS:
-        ball = left._ball(bits)
-        for other in _forms(right, bits):
-            if ball > other:
-                return 1
-            if ball < other:
-                return -1
-            if ball == other:
-                return 0
-    raise Undecided(f"two numbers still agree at {PRECISION_CAP} bits; they may be equal")
+def _patient_precisions() -> Iterator[int]:
+    """Two equal numbers agree at every precision. Inside a recipe, a comparison must be finer than the recipe."""
+    yield 128
+    start = process_time()
+    for bits in _precisions(least=128):
+        if bits > max(_ALWAYS_TRIED, 4 * ctx.prec) and process_time() - start > _PATIENCE:
+            return
+        yield bits
 
 
 def _forms(value: Operand, bits: int) -> Iterator[arb | fmpq | int]:

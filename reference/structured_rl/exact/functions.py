@@ -16,7 +16,7 @@ def log(value: Operand) -> Real:
     """The natural logarithm of a positive number."""
     if type(value) is int:
         return _log_of_count(value)
-    return ZERO if value == 1 else apply(_log, value)
+    return ZERO if _is_rational(value, 1) else apply(_log, value)
 
 
 @lru_cache(maxsize=512)
@@ -27,7 +27,8 @@ def _log_of_count(count: int) -> Real:
 
 def log_sum(terms: Iterable[tuple[Fraction | int, Operand]]) -> Real:
     """Σ weight · log(value) over (weight, value), for positive values."""
-    operands = [part for weight, value in terms if weight != 0 and value != 1 for part in (weight, value)]
+    kept = [(weight, value) for weight, value in terms if weight != 0 and not _is_rational(value, 1)]
+    operands = [part for term in kept for part in term]
     return apply(_weighted_logs, *operands) if operands else ZERO
 
 
@@ -70,7 +71,7 @@ def maximum(values: Iterable[Real]) -> Real:
 
 def round_down(value: Real, bits: int) -> Fraction:
     """The largest number of `bits` significant binary digits that is at most the value."""
-    if value == 0:
+    if _is_rational(value, 0):
         return ZERO
     near = abs(value.lower if isinstance(value, Enclosure) else value)
     scale = Fraction(2) ** (bits + 2 - near.numerator.bit_length() + near.denominator.bit_length())
@@ -82,6 +83,11 @@ def round_down(value: Real, bits: int) -> Fraction:
 
 def round_up(value: Real, bits: int) -> Fraction:
     return -round_down(-value, bits)
+
+
+def _is_rational(value: Operand, wanted: int) -> bool:
+    """An enclosure is not refined to find out."""
+    return not isinstance(value, Enclosure) and value == wanted
 
 
 def _integer_root(value: int, degree: int) -> int | None:

@@ -8,8 +8,10 @@ from fractions import Fraction
 from typing import Any
 
 from structured_rl.errors import Undecided
+from structured_rl.exact.comparisons import Comparable
+from structured_rl.exact.comparisons import not_provably_greater as not_provably_greater
 from structured_rl.exact.enclosures import Enclosure
-from structured_rl.exact.floats import ActsAsFloat, is_floating
+from structured_rl.exact.floats import is_floating
 from structured_rl.exact.rationals import ZERO, short_text, to_decimal
 
 NARROW = Fraction(1, 10**6)
@@ -20,7 +22,7 @@ _ONLY_PADS = re.compile(r"(.?[<>^])?([1-9][0-9]*)?")
 """A format that gives at most an alignment and a width."""
 
 
-class Interval(ActsAsFloat):
+class Interval(Comparable):
     """Exact numbers and other intervals give intervals, and floats give floats. The ends decide each comparison."""
 
     def __init__(self, lower: Fraction, upper: Fraction, narrow: Fraction = NARROW) -> None:
@@ -112,54 +114,20 @@ class Interval(ActsAsFloat):
     def __abs__(self) -> "Interval":
         return Interval(max(self.lower, -self.upper, ZERO), max(self.upper, -self.lower), self._narrow)
 
-    def __lt__(self, other: Any) -> bool:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: Any) -> bool:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: Any) -> bool:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: Any) -> bool:
-        return self._compare(operator.ge, other)
-
-    def __eq__(self, other: object) -> bool:
-        if is_floating(other):
-            return (self <= other) & (self >= other)
-        if not isinstance(other, Interval | Enclosure | Fraction | int):
-            return NotImplemented
-        return self <= other and self >= other
-
-    def __ne__(self, other: object) -> bool:
-        """Against an array, the answer is an array, which `not` would refuse."""
-        equal = self.__eq__(other)
-        return equal if equal is NotImplemented else equal ^ True
+    def signs(self, other: Comparable | Fraction | int) -> tuple[int, int]:
+        low, high = (other.lower, other.upper) if isinstance(other, Interval) else (other, other)
+        return _signs(self.lower, high)[0], _signs(self.upper, low)[1]
 
     def __hash__(self) -> int:
         return hash(self.upper)
 
-    def _compare(self, order: Callable[[Any, Any], Any], other: Any) -> bool:
-        """The answer, if it is the same at both extremes. Against an array, it is an array."""
-        if other is self:
-            return bool(order(0, 0))
-        low, high = (other.lower, other.upper) if isinstance(other, Interval) else (other, other)
-        answer: bool = order(self.lower, high)
-        differs = answer != order(self.upper, low)
-        if getattr(differs, "any", differs.__bool__)():
-            raise Undecided(
-                f"the proved ends do not decide this comparison: one side is {self.ends()}; "
-                "not_provably_greater(a, b) asks only whether a > b is unproved"
-            )
-        return answer
 
-
-def not_provably_greater(a: Any, b: Any) -> bool:
-    """Whether a ≤ b, or the two are too close to tell. This is the test of a ≤ b for constants that may be equal."""
-    try:
-        return not a > b
-    except Undecided:
-        return True
+def _signs(end: Fraction, other: Comparable | Fraction | int) -> tuple[int, int]:
+    if isinstance(other, Comparable):
+        least, greatest = other.signs(end)
+        return -greatest, -least
+    sign = (end > other) - (end < other)
+    return sign, sign
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:

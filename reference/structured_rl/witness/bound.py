@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from structured_rl.exact.backend import exact_sum
+from structured_rl.exact.comparisons import Comparable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.intervals import NARROW, Interval
@@ -86,20 +87,18 @@ class Bound(Interval):
             return None
         return "mostly from gaps below 1e-7, which may be ties split by rounding"
 
-    def __eq__(self, other: object) -> bool:
+    def signs(self, other: Comparable | Fraction | int) -> tuple[int, int]:
         """The same constant of the same problem equals itself, however wide it is."""
         if isinstance(other, Bound) and self._identity == other._identity:
-            return True
-        return super().__eq__(other)
-
-    __hash__ = Interval.__hash__
+            return 0, 0
+        return super().signs(other)
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self}; {self.warning}>" if self.warning else f"<{self.name}: {self}>"
 
     @property
     def _identity(self) -> tuple[object, ...]:
-        return self.name, self.lower, self.upper, self.problem.mdp
+        return self.name, self.lower, self.upper, self.problem.mdp, self.problem.structure
 
     def _travel(self, z: Pair) -> Fraction:
         return self.proof.travel.get(z, ZERO) if isinstance(self.proof, FlowProof) else ZERO
