@@ -132,3 +132,77 @@ Proof.
   intros T [positive small].
   now rewrite <- Rpower_sqrt.
 Qed.
+
+(** * Collecting facts about small ε *)
+
+Definition for_small (P : R → Prop) : Prop := ∃ ε0, 0 < ε0 ∧ ∀ ε, 0 < ε <= ε0 → P ε.
+
+Lemma for_small_always (P : R → Prop) : (∀ ε, 0 < ε → P ε) → for_small P.
+Proof.
+  intros holds.
+  exists 1.
+  split; [lra|].
+  intros ε [].
+  auto.
+Qed.
+
+Lemma for_small_and {P Q} : for_small P → for_small Q → for_small (fun ε => P ε ∧ Q ε).
+Proof.
+  intros (a & ? & A) (b & ? & B).
+  exists (Rmin a b).
+  split; [now apply Rmin_pos|].
+  pose proof (Rmin_l a b).
+  pose proof (Rmin_r a b).
+  split; [apply A|apply B]; lra.
+Qed.
+
+Lemma for_small_weaken {P Q : R → Prop} : for_small P → (∀ ε, 0 < ε → P ε → Q ε) → for_small Q.
+Proof.
+  intros (ε0 & ? & holds) implies.
+  exists ε0.
+  split; [easy|].
+  intros ε [].
+  auto.
+Qed.
+
+Lemma for_small_given {P Q : R → Prop} : for_small P → for_small (fun ε => P ε → Q ε) → for_small Q.
+Proof.
+  intros known implies.
+  apply (for_small_weaken (for_small_and known implies)).
+  tauto.
+Qed.
+
+Lemma for_small_all {I : finType} (P : I → R → Prop) : (∀ i, for_small (P i)) → for_small (fun ε => ∀ i, P i ε).
+Proof.
+  intros each.
+  enough (listed : for_small (fun ε => ∀ i, In i (elements I) → P i ε)).
+  { apply (for_small_weaken listed).
+    auto using all_listed. }
+  induction (elements I) as [|j l IH]; [now apply for_small_always|].
+  apply (for_small_weaken (for_small_and (each j) IH)).
+  intros ε _ [] i [<-|]; auto.
+Qed.
+
+Lemma for_small_if (A : Prop) P : (A → for_small P) → for_small (fun ε => A → P ε).
+Proof.
+  intros given.
+  destruct (classic A) as [holds%given|]; [apply (for_small_weaken holds)|apply for_small_always]; tauto.
+Qed.
+
+Lemma for_small_some {P} : for_small P → ∃ ε, 0 < ε ∧ P ε.
+Proof.
+  intros (ε & ? & holds).
+  exists ε.
+  auto using Rle_refl.
+Qed.
+
+Lemma multiples_vanish C bound : 0 < bound → for_small (fun ε => C * ε < bound).
+Proof.
+  intros positive.
+  pose proof (Rabs_pos C).
+  pose proof (Rle_abs C).
+  pose (ε0 := bound / (Rabs C + 1)).
+  assert (ε0 * (Rabs C + 1) = bound) by (unfold ε0; field; lra).
+  exists ε0.
+  split; intros; nra.
+Qed.
