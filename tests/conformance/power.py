@@ -27,12 +27,12 @@ import scipy.optimize
 from campaigns.mutation.__main__ import mutants
 from examples.adapters import numpy_del, numpy_policy_iteration, scipy_programs
 from structured_rl_check.conformance.adapters.contract import Hang, NoAnswer
-from structured_rl_check.conformance.adapters.hosting import Hosted
-from structured_rl_check.conformance.cases.files import written
+from structured_rl_check.conformance.adapters.in_process import InProcess
+from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.engine import Settings, chosen_cases, examining
-from structured_rl_check.conformance.inputs.base import Case
+from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS
-from structured_rl_check.conformance.operations.base import NotJudged
+from structured_rl_check.conformance.operations.judging import NotJudged
 from tests.conformance import random_histories, right
 
 ADAPTERS = {
@@ -59,7 +59,7 @@ class OutOfTime(BaseException):
 class Timed:
     """An adapter whose calls are limited in CPU time, so that the load of the machine changes no verdict."""
 
-    hosted: Hosted
+    hosted: InProcess
 
     def call(self, operation, arguments, seconds=None):
         try:
@@ -156,7 +156,7 @@ def line_mutants(source, lines):
 def measure(name, every):
     path, attribute = ADAPTERS[name]
     source = Path(path).read_text(encoding="utf-8")
-    original = Timed(Hosted(load(source, attribute)))
+    original = Timed(InProcess(load(source, attribute)))
     with examining(original.hosted.target, Settings()) as examiner:
         operations = [OPERATIONS[each] for each in examiner.declared.operations]
     kit = [Question(op, case, original) for op in operations for case in chosen_cases(examiner, op, Settings())]
@@ -164,7 +164,7 @@ def measure(name, every):
     verdicts, text = Counter(), source.splitlines()
     lines = lines_run(lambda: [each.answer(original) for each in kit + others])
     for number, line in islice(line_mutants(source, lines), 0, None, every):
-        mutant = Timed(Hosted(load("\n".join([*text[: number - 1], line, *text[number:]]), attribute)))
+        mutant = Timed(InProcess(load("\n".join([*text[: number - 1], line, *text[number:]]), attribute)))
         judge = replace(examiner, adapter=mutant, interrupted=Counter())
         if first_to_catch(kit, judge):
             verdicts["caught"] += 1

@@ -22,13 +22,13 @@ from structured_rl.spec.conformity import conforms
 from structured_rl.spec.optimality import solve
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import NoAnswer
-from structured_rl_check.conformance.adapters.hosting import Hosted
-from structured_rl_check.conformance.cases.files import written
-from structured_rl_check.conformance.cases.histories import CLAUSES, stored_file
-from structured_rl_check.conformance.inputs.histories import PairCounts
-from structured_rl_check.conformance.operations import decisions
+from structured_rl_check.conformance.adapters.in_process import InProcess
+from structured_rl_check.conformance.cases.case_files import written
+from structured_rl_check.conformance.cases.stored import CLAUSES, stored_file
+from structured_rl_check.conformance.inputs.history_input import PairCounts
+from structured_rl_check.conformance.operations import del_steps
 from structured_rl_check.conformance.operations.conditioning import mixing_time
-from structured_rl_check.conformance.operations.decisions import allowed_actions, branch_of
+from structured_rl_check.conformance.operations.del_steps import allowed_actions, branch_of
 from tests.conformance import wrong_dels
 from tests.conformance.random_histories import (
     crowded_history,
@@ -59,15 +59,15 @@ FAR_BOUNDARIES = {"restriction": 8, "zeta": 16, "rates": 32, "exploit": 16}
 
 def is_fair(history, variant, slowest=SLOWEST_MIXING):
     decision = history.decision(variant)
-    if not decisions.paper_decides(history, variant) or decisions.has_delicate_tie(decision, 10 * MARGIN):
+    if not del_steps.paper_decides(history, variant) or del_steps.has_delicate_tie(decision, 10 * MARGIN):
         return False
-    restricted = decisions.restricted_model(decision)
+    restricted = del_steps.restricted_model(decision)
     if mixing_time(restricted, solve(restricted).policy) > slowest:
         return False
     if decision.phase in ("monotonize", "estimate"):
         return True
     allowed = allowed_actions(decision)
-    return all(allowed_actions(near) == allowed for near in decisions.nearby_decisions(history, variant, MARGIN))
+    return all(allowed_actions(near) == allowed for near in del_steps.nearby_decisions(history, variant, MARGIN))
 
 
 def random_slide(random, history):
@@ -112,7 +112,7 @@ def proposed_action(history, variant, module=numpy_del):
     """None where the DEL in floats fails, as it may when φ′ is not ergodic."""
     arguments = written(history.fields(), exact=False).values()
     try:
-        return Hosted(module).call("del_action", [*arguments, variant], seconds=0)
+        return InProcess(module).call("del_action", [*arguments, variant], seconds=0)
     except NoAnswer:
         return None
 
@@ -194,7 +194,7 @@ def try_slide(random, history, action, variant, found):
     if not (ends := neighbours(slide, near, far, action, variant)):
         return
     slide = cache(slide)
-    if not all(decisions.paper_decides(slide(end), variant) for end in ends):
+    if not all(del_steps.paper_decides(slide(end), variant) for end in ends):
         return
     first, second = (slide(end).decision(variant) for end in ends)
     fewest_plays = min(2, *map(min, history.counts.plays))

@@ -144,12 +144,6 @@ def test_usage_errors(text, settings, message, tmp_path):
         conform(adapter_file(tmp_path, text), Settings(**settings))
 
 
-def test_a_command_that_misspells_an_operation_is_refused():
-    hello = '{"id": 0, "result": {"operations": ["gain", "bais"]}}'
-    with pytest.raises(InputError, match="'bais' looks like a misspelling of bias"):
-        conform([sys.executable, "-uc", f"input(); print({hello!r})"])
-
-
 @pytest.mark.parametrize(
     "arguments", [["missing.py"], ["--", "./missing"], ["--", sys.executable, "-c", "pass"], ["a", "b"]]
 )

@@ -9,10 +9,10 @@ import pytest
 
 from examples.adapters import numpy_del
 from structured_rl_check.conformance import Settings, conform
-from structured_rl_check.conformance.cases.files import written
-from structured_rl_check.conformance.cases.histories import CLAUSES, stored_histories
-from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
-from structured_rl_check.conformance.operations.decisions import allowed_actions
+from structured_rl_check.conformance.cases.case_files import written
+from structured_rl_check.conformance.cases.stored import CLAUSES, stored_histories
+from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.operations.del_steps import allowed_actions
 from tests.conformance import wrong_dels
 from tests.helpers.commands import run
 

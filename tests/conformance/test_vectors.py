@@ -10,7 +10,7 @@ from examples.adapters import numpy_policy_iteration as howard
 from examples.adapters import scipy_programs
 from structured_rl import InputError
 from structured_rl_check.conformance import Settings, conform
-from structured_rl_check.conformance.cases.files import exported, read_cases, to_text
+from structured_rl_check.conformance.cases.case_files import exported, read_cases, to_text
 from tests.helpers.commands import run
 
 STORED = Path(__file__).with_name("vectors-1.json")

@@ -147,40 +147,6 @@ def test_a_model_outside_the_domain_is_reported_as_not_tested():
     assert ("model-1" in report.not_tested, "model-2" in report.not_tested) == (False, True)
 
 
-@pytest.mark.parametrize(
-    ("written", "meant"),
-    [("gian", "gain"), ("gap", "gaps"), ("optimal_action", "optimal_actions"), ("k_un", "K_un"), ("KL", "kl")],
-)
-def test_a_misspelt_operation_is_refused(written, meant):
-    adapter = SimpleNamespace(bias=howard.bias, **{written: lambda first, second: 0})
-    with pytest.raises(structured_rl.InputError, match=f"'{written}' looks like a misspelling of {meant}"):
-        conform(adapter)
-
-
-def test_a_misspelt_declaration_is_refused():
-    with pytest.raises(structured_rl.InputError, match="misspelling of del_variant"):
-        conform(SimpleNamespace(kl=right.kl, del_varient="del-un"))
-
-
-def test_helpers_with_similar_names_are_left_alone():
-    class Adapter:
-        structure = 3
-
-        def kl(self, p, q):
-            return self.gains(p, q)
-
-        def gains(self, p, q):
-            return right.kl(p, q)
-
-        def optimal_action(self, values): ...
-        def main(self): ...
-        def _gap(self, transitions, rewards): ...
-        def optimal_policy(self, transitions, rewards): ...
-        def kl2(self, p, q): ...
-
-    assert conform(Adapter, Settings(examples=0)).passed
-
-
 def test_K_is_asked_about_communicating_models_only_on_request():
     """Theorem 2's formula holds on RiverSwim. On the cycle, a confusing model changes two pairs at once."""
     cases = ["K_unstructured/river-swim", "K_unstructured/bandit", "K_structured/two-step-cycle", "K_lip"]

@@ -82,7 +82,7 @@ def _forbidden_and_excused(rows: Iterable[Row], every: bool) -> tuple[list[Row],
 
 
 def _row(departure: "Departure", names: "Names") -> Row:
-    from structured_rl_check.conformance.operations.decisions import allowed_actions
+    from structured_rl_check.conformance.operations.del_steps import allowed_actions
 
     step, decision = departure.step, departure.decision
     return {

@@ -63,7 +63,7 @@ def conform(
 
 def starter(file: Annotated[Path, typer.Argument(help="A new Python file.")] = Path("adapter.py")) -> None:
     """Write an adapter to fill in."""
-    from structured_rl_check.conformance.cases.files import write_text
+    from structured_rl_check.conformance.cases.case_files import write_text
     from structured_rl_check.conformance.starter import starter_text
 
     if file.exists():
@@ -80,7 +80,7 @@ def vectors(
     ] = None,
 ) -> None:
     """Export the fixed test vectors, with their answers, as plain JSON."""
-    from structured_rl_check.conformance.cases.files import exported, exported_histories, to_text, write_text
+    from structured_rl_check.conformance.cases.case_files import exported, exported_histories, to_text, write_text
 
     text = to_text(exported_histories(learner, floats) if learner else exported(floats))
     if file:

@@ -13,7 +13,7 @@ from structured_rl.spec.optimality import solve
 from structured_rl.spec.policies import evaluate
 from structured_rl.spec.structure import Structure
 from structured_rl_check.conformance.logs import Log, LoggedStep
-from structured_rl_check.conformance.operations.decisions import restricted_model
+from structured_rl_check.conformance.operations.del_steps import restricted_model
 
 
 @dataclass(frozen=True)

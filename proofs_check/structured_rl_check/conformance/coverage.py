@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.cases.histories import CLAUSES, RUN
-from structured_rl_check.conformance.inputs.histories import HistoryInput
-from structured_rl_check.conformance.operations.decisions import BRANCHES, branch_of
+from structured_rl_check.conformance.cases.stored import CLAUSES, RUN
+from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.operations.del_steps import BRANCHES, branch_of
 from structured_rl_check.conformance.results import Exercised, Judgement
 
 _AIMS = {text: f"at the boundary: {name}" for name, text in CLAUSES.items()} | {RUN: "steps of real runs"}

@@ -14,20 +14,21 @@ from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
 from structured_rl_check.conformance.adapters.contract import Adapter, Declaration, UnusableAdapter, handshake
-from structured_rl_check.conformance.adapters.hosting import Hosted
+from structured_rl_check.conformance.adapters.host import adapter_of
+from structured_rl_check.conformance.adapters.in_process import InProcess
 from structured_rl_check.conformance.adapters.process import Process, python_command
-from structured_rl_check.conformance.cases.files import read_cases
+from structured_rl_check.conformance.cases.case_files import read_cases
 from structured_rl_check.conformance.cases.generated import generated
-from structured_rl_check.conformance.cases.histories import stored_histories
+from structured_rl_check.conformance.cases.stored import stored_histories
 from structured_rl_check.conformance.cases.vectors import vectors
 from structured_rl_check.conformance.coverage import exercised
 from structured_rl_check.conformance.examiner import MAX_INTERRUPTIONS, TOO_SLOW, Examiner, is_demanding
 from structured_rl_check.conformance.findings import findings
-from structured_rl_check.conformance.inputs.base import Case
-from structured_rl_check.conformance.inputs.histories import HistoryInput
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
-from structured_rl_check.conformance.operations.base import DEFAULT_TOLERANCE, NotJudged
+from structured_rl_check.conformance.operations.judging import DEFAULT_TOLERANCE, NotJudged
 from structured_rl_check.conformance.results import OperationReport, Report
 
 MAX_EXAMPLES = 10_000
@@ -132,7 +133,7 @@ def _report(declared: Declaration, settings: Settings, results: Sequence[Operati
     not_tested = {
         name: "no chosen case applies" if name in declared.operations else "not implemented" for name in missing
     }
-    not_tested |= dict.fromkeys(declared.namesakes, "the function takes other arguments")
+    not_tested |= dict.fromkeys(declared.unmatched, "no such operation")
     not_tested |= {name: "no such operation" for name in declared.operations if name not in OPERATIONS}
     unasked = [case.id for case in settings.own_cases if not any(case.id in result.case_ids for result in results)]
     not_tested |= dict.fromkeys(unasked, "no chosen operation applies, or it is outside the adapter's domain")
@@ -143,10 +144,10 @@ def _report(declared: Declaration, settings: Settings, results: Sequence[Operati
 
 def _adapter(source: object, echo: bool) -> Adapter:
     if isinstance(source, str | os.PathLike):
-        return Process(python_command(os.fspath(source)), echo)
+        return Process(python_command(os.fspath(source), None), echo)
     if isinstance(source, list | tuple):
         return Process([str(word) for word in source], echo)
-    return Hosted(source() if isinstance(source, type) else source)
+    return InProcess(adapter_of(source))
 
 
 def chosen_cases(examiner: Examiner, operation: AnyOperation, settings: Settings) -> Iterator[Case]:

@@ -11,13 +11,13 @@ from time import monotonic
 from structured_rl.errors import Undecided
 from structured_rl.exact.rationals import ZERO
 from structured_rl_check.conformance.adapters.contract import Adapter, Crash, Declaration, Hang, NoAnswer
-from structured_rl_check.conformance.cases.files import written
-from structured_rl_check.conformance.inputs.base import Case, Input
-from structured_rl_check.conformance.inputs.information import KlInput
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.cases.case_files import written
+from structured_rl_check.conformance.inputs.flat_inputs import KlInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
-from structured_rl_check.conformance.operations.base import NotJudged, Terms, Wrong
 from structured_rl_check.conformance.operations.conditioning import WELL_CONDITIONED, Conditioning
+from structured_rl_check.conformance.operations.judging import NotJudged, Terms, Wrong
 from structured_rl_check.conformance.results import Judgement
 
 MAX_INTERRUPTIONS = 4

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from structured_rl.formats import json_models
 from structured_rl.formats.files import UnwritableFile
-from structured_rl_check.conformance.cases import files
+from structured_rl_check.conformance.cases import case_files
 from structured_rl_check.conformance.diagnosis import likely_cause
 from structured_rl_check.conformance.examiner import Examiner
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import AnyOperation
 from structured_rl_check.conformance.results import OperationReport, ShrunkFailure
 
@@ -33,15 +33,15 @@ def findings(
 def _saved(finding: ShrunkFailure, examiner: Examiner, operation: AnyOperation, folder: Path) -> ShrunkFailure:
     """The name follows from the content, so an earlier run's file is never replaced by another case."""
     case = finding.smallest.case
-    text = files.to_text([files.entry(operation, case, examiner.declared)])
+    text = case_files.to_text([case_files.entry(operation, case, examiner.declared)])
     stem = f"{operation.name}-{sha256(text.encode()).hexdigest()[:8]}"
     replay_file, model_file = folder / f"{stem}.case.json", folder / f"{stem}.model.json"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        files.write_text(text, replay_file)
+        case_files.write_text(text, replay_file)
         if not isinstance(case.input, ModelInput):
             return replace(finding, replay_file=replay_file)
-        files.write_text(json_models.to_text(case.input.mdp, case.input.structure), model_file)
+        case_files.write_text(json_models.to_text(case.input.mdp, case.input.structure), model_file)
     except (OSError, UnwritableFile) as cause:
         return replace(finding, not_saved=str(cause))
     return replace(finding, replay_file=replay_file, model_file=model_file)

@@ -13,11 +13,11 @@ import msgspec
 from structured_rl.exact.enclosures import Enclosure
 from structured_rl.exact.rationals import exact_text, rational, short_text
 from structured_rl.witness.bound import Bound
-from structured_rl_check.conformance.cases.files import written
+from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.engine import DEFAULTS, Settings
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import OPERATIONS
-from structured_rl_check.conformance.operations.base import figure
+from structured_rl_check.conformance.operations.judging import figure
 from structured_rl_check.conformance.results import COLUMNS, OperationReport, Report, ShrunkFailure
 
 if TYPE_CHECKING:

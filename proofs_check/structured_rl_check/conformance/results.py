@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from structured_rl.display.old import html_table
 from structured_rl_check.conformance.adapters.contract import Declaration
-from structured_rl_check.conformance.inputs.base import Case
-from structured_rl_check.conformance.operations.base import figure
+from structured_rl_check.conformance.inputs.simplifying import Case
+from structured_rl_check.conformance.operations.judging import figure
 
 COLUMNS = "operation", "verdict", "passed", "failed", "known", "not judged"
 

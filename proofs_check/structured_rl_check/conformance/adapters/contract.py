@@ -6,7 +6,6 @@ from typing import Literal, Protocol, TypeAlias
 import msgspec
 
 from structured_rl.errors import InputError
-from structured_rl_check.conformance.adapters.spelling import meant_name
 
 PROTOCOL = 1
 
@@ -36,15 +35,17 @@ class Crash(NoAnswer):
     kind = "crash"
 
 
+class Declined(Exception):
+    """The case is outside what the adapter is for."""
+
+
 class Declaration(msgspec.Struct, frozen=True):
     """The reply to the handshake. A Python adapter states the same as attributes."""
 
     operations: tuple[str, ...]
     protocol: Literal[1] = 1
-    namesakes: tuple[str, ...] = ()
-    """Functions with the name of an operation that cannot take its arguments, and are taken for helpers."""
-    misspelt: tuple[tuple[str, str], ...] = ()
-    """Each name that nearly is an operation or a declaration, with the one that it seems to mean."""
+    unmatched: tuple[str, ...] = ()
+    """Public names that are neither an operation nor a declaration: helpers, or slips of the pen."""
     arithmetic: Literal["float", "exact"] = "float"
     domain: Domain = "all"
     ragged: bool | None = None
@@ -55,36 +56,34 @@ class Declaration(msgspec.Struct, frozen=True):
     structures: tuple[StructureKind, ...] = ("lipschitz",)
 
 
-def is_declaration(name: str, value: object) -> bool:
-    try:
-        msgspec.convert({"operations": [], name: value}, Declaration)
-    except msgspec.ValidationError:
-        return False
-    return True
-
-
 class Adapter(Protocol):
     def call(self, operation: str, arguments: Sequence[object], seconds: float) -> object:
-        """The result as JSON data, or `NoAnswer`."""
+        """The result as JSON data, or else `NoAnswer` or `Declined`."""
 
     def close(self) -> None: ...
+
+
+def result_of(reply: Mapping[str, object]) -> object:
+    if "result" in reply:
+        return reply["result"]
+    if "declined" in reply:
+        raise Declined(reply["declined"] or "no reason given")
+    error = reply.get("error")
+    raise NoAnswer(error if isinstance(error, str) else 'the reply has no "result", and no "error" as text')
 
 
 def handshake(adapter: Adapter, known: Mapping[str, Sequence[str]], seconds: float) -> Declaration:
     try:
         reply = adapter.call("hello", [{"protocol": PROTOCOL, "operations": dict(known)}], seconds)
         declaration = msgspec.convert(reply, Declaration)
-    except NoAnswer as cause:
+    except (NoAnswer, Declined) as cause:
         raise UnusableAdapter(f"the adapter did not complete the handshake: {cause}") from None
     except msgspec.ValidationError as cause:
         raise UnusableAdapter(f"the adapter's declaration is invalid: {cause}") from None
-    unknown = (name for name in declaration.operations if name not in known)
-    absent = [name for name in known if name not in declaration.operations]
-    misspelt = [*declaration.misspelt, *((name, meant) for name in unknown if (meant := meant_name(name, absent)))]
-    if misspelt:
-        slips = ", and ".join(f"{written!r} looks like a misspelling of {meant}" for written, meant in misspelt)
-        raise UnusableAdapter(f"in the adapter, {slips}. Rename it; the name of a helper may start with an underscore")
-    if not set(declaration.operations) & set(known):
+    offered = tuple(name for name in known if name in declaration.operations)
+    if not offered:
         signatures = "".join(f"\n  {name}({', '.join(parameters)})" for name, parameters in known.items())
-        raise UnusableAdapter(f"the adapter implements no operation. The operations are:{signatures}")
-    return declaration
+        learner = "Name a learner by its class, as in FILE.py:NAME; it is made as NAME(states, actions)"
+        raise UnusableAdapter(f"the adapter implements no operation. {learner}. The operations are:{signatures}")
+    unknown = (name for name in declaration.operations if name not in known)
+    return msgspec.structs.replace(declaration, operations=offered, unmatched=(*declaration.unmatched, *unknown))

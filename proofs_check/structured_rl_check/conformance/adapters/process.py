@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections import deque
@@ -14,14 +15,13 @@ from typing import IO
 
 from structured_rl.errors import InputError, PastLimit
 from structured_rl.formats.files import parse_json
-from structured_rl.simulation import processes
-from structured_rl_check.conformance.adapters.contract import Crash, Hang, NoAnswer, UnusableAdapter
-from structured_rl_check.conformance.adapters.hosting import plain
+from structured_rl_check.conformance.adapters import host
+from structured_rl_check.conformance.adapters.contract import Crash, Hang, NoAnswer, UnusableAdapter, result_of
 
 MAX_REPLY_BYTES = 16 * 2**20
 
 
-def python_command(source: str) -> list[str]:
+def python_command(source: str, python: str | Path | None) -> list[str]:
     """The command that serves FILE.py, or the object or class NAME of FILE.py:NAME."""
     if os.path.exists(source) or ":" not in source:
         file, attribute = source, ""
@@ -29,7 +29,7 @@ def python_command(source: str) -> list[str]:
         file, attribute = source.rsplit(":", 1)
     if not Path(file).is_file():
         raise UnusableAdapter(f"there is no adapter file {file}. Write one with `structured-rl-check starter {file}`")
-    return processes.python_command("structured_rl_check.conformance.adapters.worker", file, attribute)
+    return [os.fspath(python or sys.executable), "-u", host.__file__, file, attribute]
 
 
 class Process:
@@ -62,8 +62,9 @@ class _Session:
     """One run of the command. A thread serves each stream, so that no full pipe can block a deadline."""
 
     def __init__(self, command: Sequence[str], echo: bool) -> None:
+        pipe = subprocess.PIPE
         try:
-            self._child = processes.start(command, stderr=subprocess.PIPE)
+            self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
         except OSError as cause:
             raise UnusableAdapter(f"cannot run {command[0]}: {cause.strerror}") from None
         self._echo, self._id = echo, -1
@@ -77,7 +78,7 @@ class _Session:
     def ask(self, operation: str, arguments: Sequence[object], seconds: float) -> object:
         self._id += 1
         request = {"id": self._id, "operation": operation, "arguments": arguments}
-        self._requests.put(json.dumps(request, default=plain).encode() + b"\n")
+        self._requests.put(json.dumps(request, default=host.plain).encode() + b"\n")
         try:
             reply = self._replies.get(timeout=seconds)
         except Empty:
@@ -90,17 +91,18 @@ class _Session:
             raise Crash(message)
         if isinstance(reply, Exception):
             raise reply
-        if "result" not in reply:
-            error = reply.get("error")
-            raise NoAnswer(error if isinstance(error, str) else 'the reply has no "result", and no "error" as text')
-        return reply["result"]
+        return result_of(reply)
 
     def end(self, grace: float) -> None:
         """Close its input, wait briefly, and then stop it along with whatever it started."""
         self._requests.put(b"")
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(grace)
-        processes.stop(self._child)
+        self._child.kill()
+        if os.name == "posix":
+            with suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.wait()
         self._error_reader.join(1)
 
     def _write(self, stream: IO[bytes]) -> None:

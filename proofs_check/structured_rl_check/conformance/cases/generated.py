@@ -19,10 +19,10 @@ from structured_rl.spec.model import Pair
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.cases.vectors import HALF, corridor
-from structured_rl_check.conformance.inputs.base import Case, Input
-from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
-from structured_rl_check.conformance.inputs.information import BallInput, CoveringInput, KinfInput, KlInput
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.flat_inputs import BallInput, CoveringInput, KinfInput, KlInput
+from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.generator.random_models import (
     kernel_with_mean,
     multichain_model,

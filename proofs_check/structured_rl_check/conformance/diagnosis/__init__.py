@@ -8,9 +8,9 @@ from msgspec import structs
 from structured_rl.exact.rationals import ONE
 from structured_rl_check.conformance.diagnosis import decisions, information, models, other_solvers
 from structured_rl_check.conformance.diagnosis.mistakes import scaled_by
-from structured_rl_check.conformance.inputs.histories import HistoryInput
+from structured_rl_check.conformance.inputs.history_input import HistoryInput
 from structured_rl_check.conformance.operations import AnyOperation
-from structured_rl_check.conformance.operations.base import Terms
+from structured_rl_check.conformance.operations.judging import Terms
 from structured_rl_check.conformance.results import Judgement
 
 _SAMPLE = 12

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.cases.histories import CLAUSES
+from structured_rl_check.conformance.cases.stored import CLAUSES
 from structured_rl_check.conformance.diagnosis.mistakes import Trait
 from structured_rl_check.conformance.diagnosis.models import is_periodic
-from structured_rl_check.conformance.inputs.histories import HistoryInput
-from structured_rl_check.conformance.inputs.models import ModelInput
-from structured_rl_check.conformance.operations.decisions import allowed_actions, restricted_model
+from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.operations.del_steps import allowed_actions, restricted_model
 from structured_rl_check.conformance.results import Judgement
 
 _RUNNER_UP = 0.8

@@ -12,9 +12,9 @@ from structured_rl.exact.enclosures import interval
 from structured_rl.exact.functions import log
 from structured_rl.exact.rationals import ONE
 from structured_rl_check.conformance.diagnosis.mistakes import Mistake, Trait, answers_instead, right_for, scaled_by
-from structured_rl_check.conformance.inputs.information import KinfInput, KlInput
+from structured_rl_check.conformance.inputs.flat_inputs import KinfInput, KlInput
 from structured_rl_check.conformance.operations import AnyOperation
-from structured_rl_check.conformance.operations.base import Terms
+from structured_rl_check.conformance.operations.judging import Terms
 
 
 def mistakes(name: str) -> Iterator[tuple[str, Mistake]]:

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE
-from structured_rl_check.conformance.inputs.base import Input
+from structured_rl_check.conformance.inputs.simplifying import Input
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
-from structured_rl_check.conformance.operations.base import Terms, read_extended
+from structured_rl_check.conformance.operations.judging import Terms, read_extended
 
 Mistake: TypeAlias = Callable[[AnyOperation, Any, object, Terms], bool]
 """Takes the operation, its input and the answer."""

@@ -12,10 +12,10 @@ from structured_rl.spec.beyond.discounting import restarting
 from structured_rl.spec.model import MDP
 from structured_rl.spec.policies import evaluate
 from structured_rl_check.conformance.diagnosis.mistakes import Mistake, Trait, right_for, scaled_by
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import AnyOperation
-from structured_rl_check.conformance.operations.base import Terms, read_number
 from structured_rl_check.conformance.operations.conditioning import Conditioning
+from structured_rl_check.conformance.operations.judging import Terms, read_number
 from structured_rl_check.conformance.operations.other_solvers import discounted_values
 from structured_rl_check.generator.random_models import kernel_with_mean
 

@@ -8,10 +8,10 @@ from functools import partial
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl_check.conformance.diagnosis.mistakes import Mistake, Trait, answers_instead, right_for, times
-from structured_rl_check.conformance.inputs.information import BallInput
-from structured_rl_check.conformance.inputs.models import ModelInput
+from structured_rl_check.conformance.inputs.flat_inputs import BallInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import AnyOperation
-from structured_rl_check.conformance.operations.base import Terms, read_vector
+from structured_rl_check.conformance.operations.judging import Terms, read_vector
 
 _RADIUS_FACTORS = {
     Fraction(2): "the whole radius moves, where an ℓ₁ distance of radius moves only half of it",

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from structured_rl_check.conformance.operations import decisions, information, lower_bounds, other_solvers, planning
-from structured_rl_check.conformance.operations.base import Operation
+from structured_rl_check.conformance.operations import del_steps, divergences, lower_bounds, other_solvers, planning
+from structured_rl_check.conformance.operations.judging import Operation
 
 AnyOperation = Operation[Any]
 
 _STAGES: tuple[AnyOperation, ...] = (
     *planning.OPERATIONS,
-    *information.OPERATIONS,
+    *divergences.OPERATIONS,
     *lower_bounds.OPERATIONS,
-    *decisions.OPERATIONS,
+    *del_steps.OPERATIONS,
     *other_solvers.OPERATIONS,
 )
 OPERATIONS: Mapping[str, AnyOperation] = {operation.name: operation for operation in _STAGES}

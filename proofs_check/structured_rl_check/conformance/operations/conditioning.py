@@ -10,8 +10,8 @@ from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.chains import stationary_distributions
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.policies import Policy, follow
-from structured_rl_check.conformance.inputs.models import ModelInput
-from structured_rl_check.conformance.operations.base import NotJudged, Wrong, figure
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.operations.judging import NotJudged, Wrong, figure
 
 WELL_CONDITIONED = 100
 """Up to this condition number the tolerance is the user's. Beyond it, it grows in proportion."""

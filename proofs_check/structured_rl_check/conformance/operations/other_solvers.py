@@ -12,12 +12,12 @@ from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.beyond import discounting, optimism
 from structured_rl.spec.regret import optimal_value
 from structured_rl_check.conformance.adapters.contract import Declaration
-from structured_rl_check.conformance.inputs.information import BallInput
-from structured_rl_check.conformance.inputs.models import ModelInput
-from structured_rl_check.conformance.operations import base
-from structured_rl_check.conformance.operations.base import Operation, Terms, Wrong, off_by, worst
+from structured_rl_check.conformance.inputs.flat_inputs import BallInput
+from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.operations import judging
 from structured_rl_check.conformance.operations.conditioning import Conditioning
-from structured_rl_check.conformance.operations.information import require_between
+from structured_rl_check.conformance.operations.divergences import require_between
+from structured_rl_check.conformance.operations.judging import Operation, Terms, Wrong, off_by, worst
 from structured_rl_check.conformance.operations.planning import MODEL, require_gain
 
 BALL = "p", "values", "radius"
@@ -38,7 +38,7 @@ def _judge_horizon(model: ModelInput, answer: object, terms: Terms) -> None:
 
 def _require_values(answer: object, values: Vector, steps: Fraction, conditioning: Conditioning) -> None:
     """Each step's reward may be off by the tolerance."""
-    received = base.read_vector(answer, len(values), "values")
+    received = judging.read_vector(answer, len(values), "values")
     x, error = worst(theirs - ours for theirs, ours in zip(received, values))
     if error > (allowed := conditioning.tolerance * conditioning.scale * steps):
         raise Wrong(f"the value of state {x} is {off_by(error, allowed)}")

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.inputs.base import Case
-from structured_rl_check.conformance.inputs.histories import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.simplifying import Case
 
 CLAUSES = {
     "restriction": "C_t(y) = {a : N(y, a) ≥ log² N(y)}, where N(X_t) counts the current visit",

@@ -17,8 +17,7 @@ from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import Pair, Table
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.inputs.base import merges, with_entry, without
-from structured_rl_check.conformance.inputs.structures import geometry, without_point
+from structured_rl_check.conformance.inputs.simplifying import geometry, merges, with_entry, without, without_point
 
 
 class PairCounts(NamedTuple):

@@ -12,7 +12,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
 from structured_rl.exact.rationals import ZERO, rational, to_decimal
 from structured_rl_check.conformance.adapters.contract import Declaration
-from structured_rl_check.conformance.inputs.base import Input
+from structured_rl_check.conformance.inputs.simplifying import Input
 
 Subject = TypeVar("Subject", bound=Input)
 

@@ -23,9 +23,18 @@ from structured_rl.structures.general import placed_on
 from structured_rl.structures.known import KnownRewards, KnownTransitions
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Domain, StructureKind
-from structured_rl_check.conformance.inputs import base
-from structured_rl_check.conformance.inputs.base import bits, double, doubles, dyadic, merged, with_entry, without
-from structured_rl_check.conformance.inputs.structures import geometry, without_point
+from structured_rl_check.conformance.inputs import simplifying
+from structured_rl_check.conformance.inputs.simplifying import (
+    bits,
+    double,
+    doubles,
+    dyadic,
+    geometry,
+    merged,
+    with_entry,
+    without,
+    without_point,
+)
 from structured_rl_check.generator.random_models import kernel_with_mean
 
 _solve = lru_cache(maxsize=1024)(solve)
@@ -119,9 +128,9 @@ class ModelInput:
             model = replace(model, radii=read_radii(fields["radii"], model.mdp))
         if "policy" not in fields:
             return model
-        if any((a := rational(choice)).denominator != 1 for choice in base.read_list(fields["policy"])):
+        if any((a := rational(choice)).denominator != 1 for choice in simplifying.read_list(fields["policy"])):
             raise InputError(f"{a} is not the index of an action")
-        policy = tuple(map(int, base.read_vector(fields["policy"])))
+        policy = tuple(map(int, simplifying.read_vector(fields["policy"])))
         follow(model.mdp, policy)
         return replace(model, policy=policy)
 
@@ -173,12 +182,12 @@ class ModelInput:
         return replace(self, mdp=srl.MDP.of(change(self.mdp.kernels)), psi=psi, radii=tuple(change(self.radii)))
 
     def _with_simpler_arguments(self) -> Iterator["ModelInput"]:
-        yield from (replace(self, discount=new) for new in base.simpler_numbers(self.discount) if 0 < new < 1)
+        yield from (replace(self, discount=new) for new in simplifying.simpler_numbers(self.discount) if 0 < new < 1)
         yield from (
             replace(self, horizon=new) for new in (1, self.horizon // 2, self.horizon - 1) if 0 < new < self.horizon
         )
         for x, row in enumerate(self.radii):
-            simpler_rows = (new for new in base.simpler_lists(row) if min(new) >= 0)
+            simpler_rows = (new for new in simplifying.simpler_lists(row) if min(new) >= 0)
             yield from (replace(self, radii=with_entry(self.radii, x, tuple(new))) for new in simpler_rows)
 
     def _with_fewer_states(self) -> Iterator["ModelInput"]:
@@ -189,7 +198,7 @@ class ModelInput:
                 for size in range(count, kept, -1):
                     model = model._merging(size - 1, size - 2) if first else model._merging(0, 1)
                 yield model
-        yield from (self._merging(*merge) for merge in base.merges(count))
+        yield from (self._merging(*merge) for merge in simplifying.merges(count))
 
     def _merging(self, dropped: int, heir: int) -> "ModelInput":
         model = self.mapped(lambda k: Kernel(merged(k.p, dropped, heir), k.reward))
@@ -236,8 +245,8 @@ _KINDS: Mapping[type, StructureKind] = {
 
 
 def _simpler_kernels(old: Kernel) -> Iterator[Kernel]:
-    yield from (Kernel(p, old.reward) for p in base.simpler_distributions(old.p))
-    yield from (kernel_with_mean(old.p, mean) for mean in base.simpler_numbers(old.r))
+    yield from (Kernel(p, old.reward) for p in simplifying.simpler_distributions(old.p))
+    yield from (kernel_with_mean(old.p, mean) for mean in simplifying.simpler_numbers(old.r))
 
 
 def _tables(mdp: MDP, prefix: str = "") -> dict[str, object]:

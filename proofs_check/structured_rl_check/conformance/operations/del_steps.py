@@ -10,9 +10,9 @@ from structured_rl.spec.conformity import conforms
 from structured_rl.spec.connectivity import is_ergodic
 from structured_rl.spec.model import MDP
 from structured_rl_check.conformance.adapters.contract import Declaration, Variant
-from structured_rl_check.conformance.inputs.histories import HistoryInput
-from structured_rl_check.conformance.operations.base import NotJudged, Operation, Terms, Wrong, read_action
+from structured_rl_check.conformance.inputs.history_input import HistoryInput
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES
+from structured_rl_check.conformance.operations.judging import NotJudged, Operation, Terms, Wrong, read_action
 
 BRANCHES = (
     "Monotonize",

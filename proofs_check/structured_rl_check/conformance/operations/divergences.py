@@ -13,16 +13,16 @@ from structured_rl.spec.divergence import kl
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import kinf
 from structured_rl_check.conformance.adapters.contract import Declaration
-from structured_rl_check.conformance.inputs.information import CoveringInput, KinfInput, KlInput
-from structured_rl_check.conformance.operations import base
-from structured_rl_check.conformance.operations.base import Operation, Terms, Wrong, figure
+from structured_rl_check.conformance.inputs.flat_inputs import CoveringInput, KinfInput, KlInput
+from structured_rl_check.conformance.operations import judging
+from structured_rl_check.conformance.operations.judging import Operation, Terms, Wrong, figure
 
 
 def require_between(
     answer: object, low: Extended, high: Extended, tolerance: Fraction, what: str, scale: Fraction = ONE
 ) -> None:
     """The tolerance is relative to the answer, or to `scale` if that is larger. ∞ is matched only by ∞."""
-    received = base.read_extended(answer, what)
+    received = judging.read_extended(answer, what)
     least, most = _end(low, 0), _end(high, 1)
     if least <= received <= most:
         return
@@ -30,7 +30,7 @@ def require_between(
     if nearest is INFINITY or received is INFINITY:
         raise Wrong(f"{what} is {'infinite' if nearest is INFINITY else 'finite'}")
     if (error := abs(received - nearest)) > (allowed := tolerance * max(scale, nearest)):
-        raise Wrong(f"{what} is {base.off_by(error, allowed)}")
+        raise Wrong(f"{what} is {judging.off_by(error, allowed)}")
 
 
 def _end(value: Extended, side: int) -> Fraction | Infinity:
@@ -73,7 +73,7 @@ def _dot(left: Iterable[Fraction], right: Iterable[Fraction]) -> Fraction:
 
 
 def _judge_covering(program: CoveringInput, answer: object, terms: Terms) -> None:
-    eta = base.read_vector(answer, len(program.costs), "η")
+    eta = judging.read_vector(answer, len(program.costs), "η")
     if eta.lowest < -terms.rounding * max(ONE, eta.highest):
         raise Wrong(f"η[{eta.index(eta.lowest)}] is negative")
     for i, row in enumerate(program.weights):
