@@ -1,9 +1,21 @@
 """To and from FLINT's rationals, which are faster than Python's in matrices and on long numbers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Rational
+from typing import cast
 
 from flint import fmpq
+
+
+@Rational.register
+@dataclass(slots=True)
+class _LowestTerms:
+    """Fraction takes the parts of a Rational as they are. Two integers it would reduce again, in quadratic time."""
+
+    numerator: int
+    denominator: int
 
 
 def to_flint(value: Fraction | int) -> fmpq:
@@ -11,7 +23,7 @@ def to_flint(value: Fraction | int) -> fmpq:
 
 
 def to_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    return Fraction(cast(Rational, _LowestTerms(int(value.p), int(value.q))))
 
 
 def exact_sum(terms: Sequence[Fraction]) -> Fraction:

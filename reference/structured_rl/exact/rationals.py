@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import SupportsFloat, TypeAlias
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from structured_rl.errors import InvalidNumber, PastLimit
-from structured_rl.exact.backend import to_flint
+from structured_rl.exact.backend import to_flint, to_fraction
 
 Number: TypeAlias = SupportsFloat | str
 
@@ -67,7 +67,7 @@ def _parse(written: str) -> Fraction:
         raise _refusal(written, "is not a finite number")
     else:
         raise _refusal(written, "is not a number; write an integer, a decimal or a fraction like 1/3")
-    return Fraction(-numerator if sign == "-" else numerator, denominator)
+    return to_fraction(fmpq(-numerator if sign == "-" else numerator, denominator))
 
 
 def _integer(digits: str) -> int:
