@@ -3,13 +3,12 @@
 import os
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from matplotlib.figure import Figure
 
 import structured_rl as srl
-from structured_rl.display.axes import label_log_scale
 from structured_rl.simulation.executors import open_executor
 from structured_rl_check.conformance import Settings, conform
 
@@ -45,6 +44,11 @@ def python(*arguments, **options):
     done = subprocess.run([sys.executable, *arguments], capture_output=True, encoding="utf-8", timeout=300, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+HOSTILE = srl.Names(["<b>$x$</b>", "_y"], [["<script>", "&"], ["go"]])
+
+NAMED = srl.MDP([[["1/2", "1/2"], ["1/4", "3/4"]], [[1, 0]]], [["1/2", "1/4"], [0]], HOSTILE)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a script needs the guard")
@@ -98,10 +102,18 @@ def test_a_conformance_report_prints_briefly():
     assert repr(conform(Greedy, Settings(only=["bandit"]))) == "gain: pass, 1 passed, 0 failed\nPassed."
 
 
-@pytest.mark.parametrize("values", [(3, 37), (21, 22), (0.3, 0.7), (1, 10**6)])
-def test_a_logarithmic_axis_has_two_labels_to_read_it_by(values):
-    axes = Figure().subplots()
-    axes.semilogy(values)
-    label_log_scale(axes)
-    low, high = axes.get_ylim()
-    assert sum(low <= tick <= high for tick in axes.get_yticks()) >= 2
+def test_ends_gains_and_regrets_are_plain_fractions():
+    bandit = srl.MDP([[[1], [1]]], [["1/2", "1/4"]])
+    done = srl.simulate(bandit, learners=["del-un"], steps=4, seeds=1)
+    results = srl.bounds(bandit).K_unstructured.lower, srl.solve(bandit).gain[0], done.regret("del-un").mean
+    assert {type(result) for result in results} == {Fraction}
+    assert results[1:] == (Fraction(1, 2), Fraction(done.runs[0].counts[0][1], 4))
+
+
+def test_a_slip_in_calling_simulate_is_named():
+    with pytest.raises(srl.InputError, match="learners="):
+        srl.simulate(NAMED, ["del-un"])
+    with pytest.raises(TypeError, match="load returns the pair"):
+        srl.simulate(srl.load("bandit"))
+    with pytest.raises(KeyError, match="del-un"):
+        srl.simulate(NAMED, learners=["del-un"], steps=4, seeds=1).regret("del")

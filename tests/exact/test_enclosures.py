@@ -1,4 +1,5 @@
 import math
+import operator
 import pickle
 from fractions import Fraction as F
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 from structured_rl.errors import InputError, Undecided
-from structured_rl.exact.enclosures import Enclosure, extended_total, floor, interval, total
+from structured_rl.exact import functions
+from structured_rl.exact.enclosures import Enclosure, bits_for, extended_total, floor, interval, squeeze, total
 from structured_rl.exact.functions import log, maximum, minimum, positive_part, power, round_down, round_up
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import rational
@@ -131,3 +133,32 @@ def test_a_format_refines_to_as_many_digits_as_it_shows():
     with mpmath.workdps(80):
         expected = mpmath.nstr(mpmath.sqrt(2), 61, strip_zeros=False)
     assert f"{ROOT_2:.60f}" == expected
+
+
+ORDERS = operator.lt, operator.le, operator.gt, operator.ge
+
+SMALL = sorted({F(top, bottom) for top in range(1, 10) for bottom in range(1, 10)})
+
+
+def test_the_bits_for_a_width_suffice_and_waste_at_most_one():
+    for width in [each / 100 for each in SMALL]:
+        assert width / 4 < F(1, 2 ** bits_for(width)) <= width
+
+
+def test_a_width_is_met_at_every_precision():
+    """The bracket is as wide as the precision allows, so no spare accuracy hides a miss."""
+    third = squeeze(lambda bits: (F(1, 3) - F(1, 2**bits), F(1, 3) + F(1, 2**bits)))
+    for bits in [*range(120, 130), 300]:
+        lower, upper = interval(third, F(1, 2**bits))
+        assert lower < F(1, 3) < upper <= lower * (1 + F(1, 2**bits))
+
+
+def test_an_enclosure_is_ordered_on_both_sides_and_against_itself():
+    root = functions.power(F(2), F(1, 2))
+    for order in ORDERS:
+        assert order(root, root) == order(1, 1)
+        assert order(functions.log(2) ** 0, 1) == order(1, 1)
+        for other in 1, 2, F(7, 5), F(3, 2), 1.4, 1.5, math.inf, -math.inf, functions.log(4), functions.log(5):
+            assert order(root, other) == order(math.sqrt(2), float(other))
+    assert (int(root / 2), int(-root / 2), round(root * 2), round(root / 4)) == (0, 0, 3, 0)
+    assert encloses(+(root**3), lambda: mpmath.sqrt(8))

@@ -8,7 +8,7 @@ import numbers
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, cast
 
 from structured_rl.errors import Undecided
 from structured_rl.exact.floats import ActsAsFloat
@@ -43,7 +43,10 @@ class Comparable(ActsAsFloat):
         if other is self:
             return order(0, 0)
         if getattr(other, "ndim", 0):
-            return self._compare_entries(order, other.__array__())
+            entries = other.__array__()
+            answers = entries.astype(bool)
+            answers.flat = [order(self, entry) for entry in entries.flat]
+            return cast(bool, answers)
         if not isinstance(other, Comparable) and type(other) is not int:
             other = _exact_value(other)
             if other is None:
@@ -58,11 +61,6 @@ class Comparable(ActsAsFloat):
                 "not_provably_greater(a, b) asks only whether a > b is unproved"
             )
         return answer
-
-    def _compare_entries(self, order: Callable[[Any, Any], bool], array: Any) -> Any:
-        answers = array.astype(bool)
-        answers.flat = [order(self, entry) for entry in array.flat]
-        return answers
 
 
 def not_provably_greater(a: Any, b: Any) -> bool:

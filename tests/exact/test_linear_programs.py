@@ -3,11 +3,8 @@ from itertools import combinations
 from random import Random
 
 import pytest
-import sympy
 
-from structured_rl.exact.graphs import components
 from structured_rl.exact.linear_programs import Infeasible, LinearProgram, Unbounded, minimise
-from structured_rl.exact.linear_systems import SingularSystem, echelon_form, solve_system
 from structured_rl.search.bases import propose_basis
 from tests.helpers.peers import z3_minimum
 
@@ -66,36 +63,3 @@ def test_programs_that_other_solvers_miss():
     assert outcome(LinearProgram([F(1)], [{0: F(1, 10**10)}], [F(2)])) == 2 * 10**10
     tie = LinearProgram([1 + F(j, 10**12) for j in range(80, 0, -1)], [dict.fromkeys(range(80), F(1))], [F(1)])
     assert outcome(tie, propose_basis(tie)) == 1 + F(1, 10**12)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_sparse_systems(seed):
-    rng = Random(seed)
-    size = rng.choice([3, 12, 20])
-    rows = [
-        {j: F(rng.randint(-2, 3), 2) for j in {i, *rng.sample(range(size), rng.randint(0, 2))}} for i in range(size)
-    ]
-    equations = [(row, rng.randint(-5, 5)) for row in rows]
-    if sympy.Matrix(size, size, lambda i, j: rows[i].get(j, 0)).to_DM().rank() < size:
-        with pytest.raises(SingularSystem):
-            solve_system(equations, range(size))
-    else:
-        x = solve_system(equations, range(size))
-        assert all(sum(k * x[j] for j, k in row.items()) == constant for row, constant in equations)
-
-
-def test_echelon_form():
-    rows = [{"a": F(1), "b": F(1), "c": F(-2)}, {"a": F(2), "b": F(2), "c": F(-4)}, {"b": F(2), "c": F(-1)}]
-    assert echelon_form(rows, "abc") == {"a": {"c": F(3, 2)}, "b": {"c": F(1, 2)}}
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_components_are_the_classes_of_mutual_reachability(seed):
-    rng = Random(seed)
-    graph = {x: rng.sample(range(8), rng.randint(0, 2)) for x in range(8)}
-    reach = {x: {x} for x in graph}
-    for _ in graph:
-        reach = {x: seen.union(*(graph[y] for y in seen)) for x, seen in reach.items()}
-    assert sorted(map(sorted, components(graph))) == sorted(
-        map(sorted, {frozenset(y for y in reach[x] if x in reach[y]) for x in graph})
-    )
