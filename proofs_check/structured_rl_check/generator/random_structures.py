@@ -1,5 +1,6 @@
 """Random structures that contain a given model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -11,10 +12,11 @@ from structured_rl.formats.examples.draws import Draws
 from structured_rl.search.policies import solve
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import Coordinate, Mean, NextState, Reward, Structure, coordinate
-from structured_rl.structures.features import LinearInFeatures
-from structured_rl.structures.general import LinearConstraints
+from structured_rl.structures.constraints import LinearConstraints
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions
+from structured_rl.structures.linear import LinearInFeatures, LinearMixture
 from structured_rl.structures.lipschitz import Lipschitz
+from structured_rl.structures.tied import Tied
 from structured_rl_check.generator.random_models import KernelDraw, between
 
 Places: TypeAlias = Sequence[Number | Sequence[Number]]
@@ -60,6 +62,23 @@ def features_around(draws: Draws, mdp: MDP) -> Structure:
         return [mdp[z].r, Fraction(draws.integer(0, 10), 10), Fraction(draws.integer(0, 10), 10)]
 
     return LinearInFeatures(mdp.table(features), "rewards")
+
+
+def mixture_around(draws: Draws, mdp: MDP, draw: KernelDraw) -> Structure:
+    """The model's transitions and a random table. Some pairs have the same row in both."""
+    other = mdp.table(lambda z: draws.choice([mdp[z], draw(mdp.states), draw(mdp.states)]).p)
+    return LinearMixture([mdp.transitions, other])
+
+
+def ties_around(draws: Draws, mdp: MDP) -> Structure:
+    """Ties the pairs whose chances are equal up to their order. A class of one pair may still have a known support."""
+    everywhere = draws.choice([True, False])
+    classes: dict[object, dict[Pair, list[int]]] = defaultdict(dict)
+    for z in mdp.pairs:
+        order = sorted(mdp.states if everywhere else mdp[z].p, key=mdp[z].p.__getitem__)
+        classes[tuple(mdp[z].p[y] for y in order)][z] = order
+    alike = all(len({mdp[z].r for z in tied}) == 1 for tied in classes.values())
+    return Tied(list(classes.values()), "both" if alike else "transitions")
 
 
 def constraints_around(draws: Draws, mdp: MDP) -> Structure:

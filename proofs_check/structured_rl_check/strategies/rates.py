@@ -13,7 +13,7 @@ from structured_rl.spec.covering import Covering, Rates, allocate
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.relaxations import covering_set, sharp_weight
 from structured_rl.spec.structure import Structure
-from structured_rl.structures.general import lipschitz_part, placed_on
+from structured_rl.structures.intersection import lipschitz_part, placed_on
 
 RATE_BITS = 24
 """Irrational weights are rounded down to this many bits, which keeps η in its set and short enough to read."""

@@ -16,10 +16,11 @@ from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.connectivity import trap_of_some_policy
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import AnyOf, Constraint, NextState, Structure
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.structures.shapes import Concave, Unimodal
+from structured_rl.structures.tied import Tied
 from structured_rl_check.generator.random_models import between, blend, random_model
 from structured_rl_check.generator.random_structures import (
     KNOWN_PARTS,
@@ -27,6 +28,8 @@ from structured_rl_check.generator.random_structures import (
     features_around,
     finite_set_around,
     lipschitz_around,
+    mixture_around,
+    ties_around,
 )
 from structured_rl_check.strategies.kinds import ergodic_model
 from structured_rl_check.strategies.laws import HypothesisDraws, RewardLaws, Size, reward_laws
@@ -80,27 +83,31 @@ def crowded_models(draw: st.DrawFn, states: Size = (2, 4), actions: Size = 2) ->
 def structured_models(draw: st.DrawFn, states: Size = (1, 2), actions: Size = (2, 3)) -> tuple[MDP, Structure]:
     """An ergodic model in a structure of any kind."""
     draws = HypothesisDraws(draw)
-    kind = draws.choice(["around", "around", "lipschitz", "shape"])
+    kind = draws.choice(["around", "around", "lipschitz", "shape", "tied"])
     if kind == "lipschitz":
         return draw(lipschitz_models(states, actions))
     mdp = ergodic_model(draws, states, actions)
     if kind == "around":
         return mdp, draw(structures_around(mdp))
-    shape = draws.choice(_SHAPES)
-    return draw(models_inside(shape, mdp)), shape
+    structure = draws.choice(_SHAPES) if kind == "shape" else _ties(draws, mdp)
+    return draw(models_inside(structure, mdp)), structure
 
 
 @st.composite
 def structures_around(draw: st.DrawFn, mdp: MDP) -> Structure:
-    """Structures that contain the model: a known part, a finite set, linear features or linear constraints."""
+    """Structures that contain the model: a known part, a finite set, features, a mixture, ties or constraints."""
     draws = HypothesisDraws(draw, reward_laws())
-    kind = draws.choice(["known", "finite", "features", "constraints"])
+    kind = draws.choice(["known", "finite", "features", "mixture", "tied", "constraints"])
     if kind == "known":
         return draws.choice(list(KNOWN_PARTS.values()))(mdp)
     if kind == "finite":
         return finite_set_around(draws, mdp, draws.kernel)
     if kind == "features":
         return features_around(draws, mdp)
+    if kind == "mixture":
+        return mixture_around(draws, mdp, draws.kernel)
+    if kind == "tied":
+        return ties_around(draws, mdp)
     return constraints_around(draws, mdp)
 
 
@@ -132,6 +139,12 @@ def convex_piece(draws: Draws, structure: Structure, mdp: MDP) -> list[Constrain
     for condition in structure.conditions(mdp):
         constraints += draws.choice(condition.pieces) if isinstance(condition, AnyOf) else [condition]
     return constraints
+
+
+def _ties(draws: Draws, like: MDP) -> Tied:
+    """One class of up to three pairs, each with its own order of the states."""
+    pairs = draws.sample(like.pairs, min(draws.integer(2, 3), len(like.pairs)))
+    return Tied([{z: draws.sample(like.states, len(like.states)) for z in pairs}])
 
 
 def _fitted(draws: Draws, mdp: MDP, states: Sequence[_Point], actions: Sequence[_Point]) -> Lipschitz:

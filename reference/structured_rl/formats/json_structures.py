@@ -1,25 +1,26 @@
 """The file form of each kind of structure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 from structured_rl.errors import InputError, InvalidStructure
-from structured_rl.exact.distributions import Distribution
-from structured_rl.exact.rationals import ONE, ZERO, rational
+from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.formats.fields import Form, document_of, inside, unknown, validated
 from structured_rl.formats.json_tables import read_tables, reward_document, row_document, tables_document
 from structured_rl.formats.options import Options
-from structured_rl.formats.rewards import certain
 from structured_rl.reading.floats import as_meant
 from structured_rl.reading.tables import index, listed, nested
-from structured_rl.spec.lipschitz import Embedding, Lipschitz
-from structured_rl.spec.model import MDP, Table
+from structured_rl.spec.lipschitz import Embedding
+from structured_rl.spec.model import MDP, Pair, Table
 from structured_rl.spec.structure import Coordinate, Mean, NextState, Reward, Structure, Unstructured
-from structured_rl.structures.features import LinearInFeatures, Part
-from structured_rl.structures.general import Intersection, LinearConstraints, Relation, placed_on
+from structured_rl.structures.constraints import LinearConstraints, Relation
+from structured_rl.structures.intersection import Intersection, placed_on
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions, require_shape
+from structured_rl.structures.linear import LinearInFeatures, LinearMixture, Part, read_part
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.structures.shapes import Concave, Unimodal
+from structured_rl.structures.tied import Tied
 
 Entry = TypeVar("Entry")
 
@@ -98,11 +99,11 @@ class _KnownRewards(_Kind):
     def read(self, mdp: MDP, options: Options) -> Structure:
         if self.rewards is not None:
             mdp = read_tables(mdp.table(lambda z: {0: 1}), self.rewards, mdp.names, options)
-        return KnownRewards(_own_rewards(mdp))
+        return KnownRewards.of(mdp)
 
     @classmethod
     def of(cls, structure: KnownRewards, mdp: MDP) -> Self:
-        if structure.laws == _own_rewards(mdp):
+        if structure == KnownRewards.of(mdp):
             return cls()
         return cls([list(map(reward_document, state)) for state in structure.laws])
 
@@ -151,12 +152,55 @@ class _Linear(_Kind):
         def vector(value: object) -> list[Fraction]:
             return list(map(as_meant, value if isinstance(value, list) else [value]))
 
-        part = cast(Part, "both" if self.applies_to is None else self.applies_to)
-        return LinearInFeatures(_by_pair(self.features, mdp, "features", vector), part)
+        return LinearInFeatures(_by_pair(self.features, mdp, "features", vector), _part(self.applies_to))
 
     @classmethod
     def of(cls, structure: LinearInFeatures, mdp: MDP) -> Self:
         return cls([list(map(list, state)) for state in structure.features], structure.applies_to)
+
+
+class _LinearMixture(_Kind):
+    type = LinearMixture
+    bases: list[Any]
+
+    def read(self, mdp: MDP, options: Options) -> Structure:
+        return _fitting(LinearMixture(self.bases), mdp)
+
+    @classmethod
+    def of(cls, structure: LinearMixture, mdp: MDP) -> Self:
+        def sparse(row: Mapping[int, Fraction]) -> object:
+            return {str(y): row[y] for y in sorted(row)}
+
+        return cls([[list(map(sparse, state)) for state in basis] for basis in structure.bases])
+
+
+class _Member(Form):
+    state: Any
+    action: Any
+    next_states: list[Any] | None = None
+
+
+class _Tied(_Kind):
+    type = Tied
+    classes: list[list[Any]]
+    applies_to: str | None = None
+
+    def read(self, mdp: MDP, options: Options) -> Structure:
+        classes = []
+        for number, documents in enumerate(self.classes):
+            with inside(f"class {number}"):
+                members = [validated(document, _Member) for document in documents]
+                classes.append({_pair(each.state, each.action, mdp): each.next_states for each in members})
+                if len(classes[-1]) < len(members):
+                    raise InputError("a pair is listed twice")
+        return _fitting(Tied(classes, _part(self.applies_to)), mdp)
+
+    @classmethod
+    def of(cls, structure: Tied, mdp: MDP) -> Self:
+        def member(z: Pair, order: Sequence[int] | None) -> _Member:
+            return _Member(*z, None if order is None else list(order))
+
+        return cls([list(map(member, tied, tied.values())) for tied in structure.classes], structure.applies_to)
 
 
 class _Tables(Form):
@@ -190,8 +234,7 @@ class _Term(Form, kw_only=True):
     reward: Fraction | None = None
 
     def coordinate(self, mdp: MDP) -> Coordinate:
-        x = index(self.state, len(mdp.states), "state")
-        z = x, index(self.action, len(mdp.actions(x)), "action")
+        z = _pair(self.state, self.action, mdp)
         if self.reward is not None:
             if self.next_state is not None or not 0 <= self.reward <= 1:
                 raise InputError("a term may name a next state or a reward in [0, 1], but not both")
@@ -234,8 +277,8 @@ class _LinearConstraints(_Kind):
     def of(cls, structure: LinearConstraints, mdp: MDP) -> Self:
         constraints = []
         for terms, relation, bound in structure.rows:
-            forms = [_Term.of(name, rational(coefficient)) for name, coefficient in terms.items()]
-            constraints.append(_Constraint(forms, relation, rational(bound)))
+            forms = [_Term.of(name, coefficient) for name, coefficient in terms.items()]
+            constraints.append(_Constraint(forms, relation, bound))
         return cls(constraints)
 
 
@@ -258,6 +301,8 @@ KINDS: Mapping[str, type[_Kind]] = {
     "known-transitions": _KnownTransitions,
     "known-support": _KnownSupport,
     "linear": _Linear,
+    "linear-mixture": _LinearMixture,
+    "tied": _Tied,
     "finite-set": _FiniteSet,
     "linear-constraints": _LinearConstraints,
     "concave": _Concave,
@@ -266,16 +311,26 @@ KINDS: Mapping[str, type[_Kind]] = {
 }
 
 
-def _own_rewards(mdp: MDP) -> Table[Distribution[Fraction]]:
-    """A mean stands in for a missing law. No K applies to such a model, but its gain does."""
-    return mdp.table(lambda z: law if isinstance(law := mdp[z].reward, Distribution) else certain(law.mean()))
+def _fitting(structure: Structure, mdp: MDP) -> Structure:
+    """A structure that does not fit its model is refused as the file is read."""
+    structure.conditions(mdp)
+    return structure
+
+
+def _pair(state: object, action: object, mdp: MDP) -> Pair:
+    x = index(state, len(mdp.states), "state")
+    return x, index(action, len(mdp.actions(x)), "action")
+
+
+def _part(written: str | None) -> Part:
+    return "both" if written is None else read_part(written)
 
 
 def _by_pair(value: object, mdp: MDP, what: str, read: Callable[[object], Entry]) -> Table[Entry]:
     rows = nested(value, what)
     require_shape(rows, mdp, f"the {what}")
 
-    def entry(z: tuple[int, int]) -> Entry:
+    def entry(z: Pair) -> Entry:
         with inside(f"the {what} of {mdp.names.pair(z)}"):
             return read(rows[z[0]][z[1]])
 

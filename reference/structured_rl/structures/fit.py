@@ -8,7 +8,7 @@ from structured_rl.exact.enclosures import interval
 from structured_rl.exact.rationals import ZERO, short_text, to_decimal
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import AnyOf, Close, Condition, Structure, coordinate, violation
-from structured_rl.structures.general import lipschitz_part
+from structured_rl.structures.intersection import lipschitz_part
 
 ROUNDING = Fraction(1, 10**6)
 """A miss below this is put down to floating point, single precision included. It only chooses the advice."""

@@ -1,6 +1,6 @@
 """Structures in which part of the model, or a list of candidates for it, is known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -8,13 +8,14 @@ from structured_rl.display.numbers import brief_call
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.mdp import MDP as ReadMDP
-from structured_rl.reading.tables import Rewards, Transitions, nested
-from structured_rl.spec.model import MDP, Table
+from structured_rl.reading.names import Names
+from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.tables import Rewards, Transitions, nested, read_laws
+from structured_rl.spec.model import MDP, Pair, Table
 from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(init=False, unsafe_hash=True)
 class KnownRewards:
     """Every reward law is known (Burnetas and Katehakis, 1997)."""
 
@@ -23,12 +24,12 @@ class KnownRewards:
     def __init__(self, rewards: Rewards) -> None:
         """Laid out as the rewards of an MDP."""
         anywhere = [[{0: 1}] * len(state) for state in nested(rewards, "known rewards")]
-        mdp = ReadMDP(anywhere, rewards)
-        vars(self).update(laws=mdp.table(lambda z: mdp[z].q))
+        laws, _ = read_laws(anywhere, rewards, Names(), False)
+        self.laws = tuple(tuple(as_law(reward) for _, reward in state) for state in laws)
 
     @classmethod
     def of(cls, mdp: MDP) -> "KnownRewards":
-        return cls(mdp.table(lambda z: mdp[z].q))
+        return cls(mdp.table(lambda z: mdp[z].reward))
 
     @property
     def rewards(self) -> Table[Distribution[Fraction]]:
@@ -46,7 +47,7 @@ class KnownRewards:
         ]
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(init=False, unsafe_hash=True)
 class KnownTransitions:
     """Every next-state law is known."""
 
@@ -54,8 +55,9 @@ class KnownTransitions:
 
     def __init__(self, transitions: Transitions) -> None:
         """Laid out as the transitions of an MDP."""
-        mdp = ReadMDP(transitions, [[0] * len(state) for state in nested(transitions, "known transitions")])
-        vars(self).update(laws=mdp.table(lambda z: mdp[z].p))
+        unpaid = [[0] * len(state) for state in nested(transitions, "known transitions")]
+        laws, _ = read_laws(transitions, unpaid, Names(), False)
+        self.laws = tuple(tuple(p for p, _ in state) for state in laws)
 
     @classmethod
     def of(cls, mdp: MDP) -> "KnownTransitions":
@@ -92,25 +94,17 @@ class KnownSupport:
 
     def conditions(self, mdp: MDP) -> Sequence[Linear]:
         require_shape(self.successors, mdp, "the known support")
-        return [
-            Linear(
-                {NextState((x, a), y): ONE for y in mdp.states if y not in self.successors[x][a]},
-                ZERO,
-                f"{mdp.names.pair((x, a))} leads only to its known next states",
-                True,
-            )
-            for x, a in mdp.pairs
-        ]
+        return [leads_only_to(self.successors[x][a], (x, a), mdp) for x, a in mdp.pairs]
 
 
-@dataclass(frozen=True)
+@dataclass(init=False, unsafe_hash=True)
 class FiniteSet:
     """The model is one of these."""
 
-    models: Sequence[MDP]
+    models: tuple[MDP, ...]
 
-    def __post_init__(self) -> None:
-        vars(self).update(models=tuple(self.models))
+    def __init__(self, models: Iterable[MDP]) -> None:
+        self.models = tuple(models)
 
     def __repr__(self) -> str:
         return f"<FiniteSet of {len(self.models):,} models>"
@@ -123,6 +117,17 @@ def _pin(model: MDP, mdp: MDP) -> Iterator[Linear]:
     require_shape(model.kernels, mdp, "a listed model")
     yield from KnownTransitions.of(model).conditions(mdp)
     yield from KnownRewards.of(model).conditions(mdp)
+
+
+def as_law(reward: Distribution[Fraction] | MeanOnly) -> Distribution[Fraction]:
+    """A reward without a law counts as paying its mean. The constants allow one only in a state that is left out."""
+    return Distribution({reward.value: 1}) if isinstance(reward, MeanOnly) else reward
+
+
+def leads_only_to(successors: Collection[int], z: Pair, mdp: MDP) -> Linear:
+    others = sorted(set(mdp.states).difference(successors))
+    meaning = f"{mdp.names.pair(z)} leads only to its known next states"
+    return Linear({NextState(z, y): ONE for y in others}, ZERO, meaning, True)
 
 
 def require_shape(table: Sequence[Sequence[object]], mdp: MDP, what: str) -> None:

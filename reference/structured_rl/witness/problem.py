@@ -16,7 +16,7 @@ from structured_rl.spec.optimality import Solution
 from structured_rl.spec.setting import Setting, require_reward_laws, why_not_ergodic
 from structured_rl.spec.structure import Condition, Structure
 from structured_rl.structures.fit import why_outside
-from structured_rl.structures.general import lipschitz_part, parts_of, placed_on
+from structured_rl.structures.intersection import lipschitz_part, parts_of, placed_on
 from structured_rl.structures.known import KnownSupport, KnownTransitions
 
 Constant: TypeAlias = Literal["K_un", "K_lip", "K_unstructured", "K_structured", "K_sharp", "K_kl"]

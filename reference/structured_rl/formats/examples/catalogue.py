@@ -46,6 +46,8 @@ CATALOGUE: Mapping[str, Example] = {
     "known-transitions": Example(structured.known_transitions, [], "two-cluster with known transitions"),
     "known-support": Example(structured.known_support, [], "a ring whose possible next states are known"),
     "linear": Example(structured.linear, [], "a bandit whose means are linear in three features"),
+    "linear-mixture": Example(structured.linear_mixture, ["STATES"], "the queue with unknown rates; 5 states"),
+    "tied": Example(structured.tied, ["STATES"], "RiverSwim whose inner states share their laws; 6 states"),
     "finite-set": Example(structured.finite_set, [], "a bandit that is one of three"),
     "linear-constraints": Example(structured.linear_constraints, [], "two states under two written constraints"),
     "concave": Example(structured.concave, [], "a bandit with concave means"),

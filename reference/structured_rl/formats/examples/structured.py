@@ -2,13 +2,16 @@
 
 from fractions import Fraction
 
-from structured_rl.formats.examples.classic import bandit, two_cluster
+from structured_rl.formats.examples.classic import bandit, river_swim, two_cluster
+from structured_rl.formats.examples.communicating import queue
 from structured_rl.mdp import MDP
 from structured_rl.spec.structure import Mean, NextState, Structure, Unstructured
-from structured_rl.structures.features import LinearInFeatures
-from structured_rl.structures.general import Intersection, LinearConstraints
+from structured_rl.structures.constraints import LinearConstraints
+from structured_rl.structures.intersection import Intersection
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions
+from structured_rl.structures.linear import LinearInFeatures, LinearMixture
 from structured_rl.structures.shapes import Concave, Unimodal
+from structured_rl.structures.tied import Tied
 
 _HILL = ("1/5", "1/2", "7/10", "3/5", "3/10")
 
@@ -40,6 +43,21 @@ def linear() -> tuple[MDP, Structure]:
     features = [(1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 2, 1)]
     means = [Fraction(5 * i + 2 * j + k, 10) for i, j, k in features]
     return bandit(means), LinearInFeatures([features], "rewards")
+
+
+def linear_mixture(states: int = 5) -> tuple[MDP, Structure]:
+    """The queue with unknown rates: a step is an arrival or a service."""
+    mdp = queue(states)
+    arrival = [[{jobs: 1}, {min(jobs + 1, states - 1): 1}] for jobs in mdp.states]
+    service = [[{max(jobs - 1, 0): 1}] * 2 for jobs in mdp.states]
+    return mdp, LinearMixture([arrival, service])
+
+
+def tied(states: int = 6) -> tuple[MDP, Structure]:
+    """RiverSwim in which each action has one law for all the inner states, over a step back, none and a step on."""
+    mdp = river_swim(states)
+    inner = mdp.states[1:-1]
+    return mdp, Tied([{(x, a): [x - 1, x, x + 1] for x in inner} for a in (0, 1) if inner])
 
 
 def finite_set() -> tuple[MDP, Structure]:

@@ -23,7 +23,7 @@ from structured_rl.search.structured.planes import CuttingPlanes, Feasible, sear
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Structure, Unstructured
-from structured_rl.structures.general import parts_of
+from structured_rl.structures.intersection import parts_of
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions
 from structured_rl.witness.flows import class_targets
 from structured_rl.witness.problem import Constant, Problem
