@@ -54,10 +54,14 @@ def linear_mixture(states: int = 5) -> tuple[MDP, Structure]:
 
 
 def tied(states: int = 6) -> tuple[MDP, Structure]:
-    """RiverSwim in which each action has one law for all the inner states, over a step back, none and a step on."""
+    """RiverSwim in which each action has one law for all the inner states, and the two ends have laws of their own."""
     mdp = river_swim(states)
-    inner = mdp.states[1:-1]
-    return mdp, Tied([{(x, a): [x - 1, x, x + 1] for x in inner} for a in (0, 1) if inner])
+
+    def neighbours(x: int) -> list[int]:
+        return [y for y in (x - 1, x, x + 1) if y in mdp.states]
+
+    groups = [0], mdp.states[1:-1], [states - 1]
+    return mdp, Tied([{(x, a): neighbours(x) for x in group} for group in groups if group for a in (0, 1)])
 
 
 def finite_set() -> tuple[MDP, Structure]:
