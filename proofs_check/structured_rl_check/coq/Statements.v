@@ -4,7 +4,7 @@
    In "A → B → C", A and B are hypotheses and C is the conclusion. "span φ" is the paper's H.
    "spaces" fixes the states, actions and reward values on which the models of a statement are defined.
 
-   Narrower than the paper: rewards take finitely many values, and Section 5 (DEL and Theorem 4) is not covered. *)
+   Narrower than the paper: rewards take finitely many values, and Section 5 is covered only without structure. *)
 
 From StructuredRL Require Export Definitions.
 
@@ -91,11 +91,38 @@ Definition covering_bound := ∀ (spaces : Spaces) G φ, ergodic φ → (∃ z, 
   well_formed (states G) state_count → well_formed (actions G) most_actions →
   K_lip G φ ≤ 8 * (span φ + 1) ^ 3 / delta_min φ ^ 2 * S_lip G φ * A_lip G φ.
 
+(** * Section 5 *)
+
+(* Theorem 4 with the repair, without structure: lim sup regret / log T ≤ (1 + γ) K_Φ, and (1 + γ) K_un with F_un.
+   That is the case β = 0. Rates that are rounded up by a share β cost the factor 1 + β. Any ζ_t ≥ 0 that tends to 0
+   serves, and the estimates may be lazy or not. The hypotheses (i) to (iii) and Bernoulli rewards are not needed. *)
+Definition theorem_4_repaired := ∀ (spaces : Spaces) γ ζ β lazily φ π x,
+  0 < γ → (∀ t, 0 <= ζ t) → is_lim_seq ζ 0 → 0 <= β → ergodic φ →
+  (follows (repaired (F_Phi_within unstructured) γ ζ β lazily) π →
+     limsup T, regret φ π x T / ln (INR T) ≤ Rbar_mult ((1 + β) * (1 + γ)) (K_Phi unstructured φ)) ∧
+  (follows (repaired F_un_within γ ζ β lazily) π →
+     limsup T, regret φ π x T / ln (INR T) ≤ Rbar_mult ((1 + β) * (1 + γ)) (K_un φ)).
+
+(* The printed ζ_t is one of the schedules of theorem_4_repaired. *)
+Definition printed_zeta_vanishes := (∀ t, 0 <= printed_zeta t) ∧ is_lim_seq printed_zeta 0.
+
+(* Without structure, Theorem 1 is tight: one uniformly good learner has regret / log T → K_Φ on every ergodic model.
+   The proof takes the repaired algorithm with ζ_t = 0 and γ_t = 1 + log t + (2 d + 3) log log t, where d is the number
+   of states plus that of reward values. *)
+Definition theorem_1_is_tight := ∀ spaces : Spaces, ∃ π, uniformly_good unstructured π ∧
+  ∀ φ x, ergodic φ → is_lim_seq (fun T => regret φ π x T / ln (INR T)) (K_Phi unstructured φ).
+
 (** * The hypotheses can be met *)
+
+(* Without structure, some learner follows Algorithm 1 as printed, and some learner follows each repaired form. *)
+Definition algorithms_can_be_followed := ∀ (spaces : Spaces) F γ, (0 < reward_count)%nat →
+  F = F_Phi_within unstructured ∨ F = F_un_within → 0 < γ →
+  (∃ π, follows (printed F γ) π) ∧
+  ∀ ζ β lazily, (∀ t, 0 <= ζ t) → 0 <= β → ∃ π, follows (repaired F γ ζ β lazily) π.
 
 (* Some learner is uniformly good on some structure, in which some ergodic model has K_Φ > 0.
    The proof gives the learner, for a structure of two models of a bandit with two arms.
-   That one exists without structure, or for the Lipschitz structure, is not proved here. *)
+   That one exists for the Lipschitz structure follows from theorem_1_is_tight, as for every structure. *)
 Definition hypotheses_can_be_met := ∃ (spaces : Spaces) (Φ : Structure) φ π,
   Φ φ ∧ ergodic φ ∧ uniformly_good Φ π ∧ Rbar_lt 0 (K_Phi Φ φ).
 
