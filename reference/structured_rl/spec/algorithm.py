@@ -15,14 +15,12 @@ from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.estimates import Counts, empirical_model
 from structured_rl.spec.model import MDP
-from structured_rl.spec.optimality import solve
+from structured_rl.spec.optimality import Solver, solve
 from structured_rl.spec.restriction import (
     FeasibleRates,
     RestrictedSetting,
     Restriction,
-    Solver,
     confuses_itself,
-    gapless_as_optimal,
     restrict,
     restricted_setting,
 )
@@ -111,7 +109,7 @@ def step(algorithm: DEL, counts: Counts, x: int, t: int) -> "Decision":
     F_t = F
     if F is None and algorithm.repaired:
         # Not in the paper: our repair. The pairs with δ_t = 0 count as optimal, and then the set is not empty.
-        F_t = algorithm.feasible(gapless_as_optimal(setting))
+        F_t = algorithm.feasible(setting.gapless_as_optimal)
     if F_t is None:
         # let η_t(x, a) = ∞ if δ_t(x, a) = 0, and η_t(x, a) = 0 otherwise.
         eta: Rates = {z: ZERO if delta(z) else INFINITY for z in phi.pairs}

@@ -1,11 +1,11 @@
 """Section 4: the confusing MDPs Δ_Φ(φ)."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from structured_rl.spec.divergence import absolutely_continuous, divergence, keeps_support
 from structured_rl.spec.model import MDP, Pair, require_same_pairs
-from structured_rl.spec.optimality import Pi_star, Solution, solve
+from structured_rl.spec.optimality import Pi_star, Solver, solve
 from structured_rl.spec.setting import Setting, require_reward_laws
 from structured_rl.spec.structure import Predicate, Structure, violation
 
@@ -43,7 +43,7 @@ class Verdict:
 
 
 def is_confusing(
-    setting: Setting, psi: MDP, structure: Structure | Predicate | None, solver: Callable[[MDP], Solution] = solve
+    setting: Setting, psi: MDP, structure: Structure | Predicate | None, solver: Solver = solve
 ) -> Verdict:
     """ψ ∈ Δ_Φ(φ)."""
     return is_admissible(setting, psi, structure) and _shares_no_policy(setting, psi, solver)
@@ -62,26 +62,26 @@ def is_confusing_at(setting: Setting, z: Pair, psi: MDP, structure: Structure | 
     phi = setting.model
     if setting.is_optimal(z):
         return Verdict("challenge", f"{phi.names.pair(z)} is optimal already", z)
-    others = (other for other in phi.pairs if other != z)
-    return _in_structure(phi, psi, structure) and _agrees(phi, psi, others) and _challenged(setting, psi, [z])
+    others = (other for other in setting.pairs if other != z)
+    return _in_structure(setting, psi, structure) and _agrees(phi, psi, others) and _challenged(setting, psi, [z])
 
 
 def is_admissible(setting: Setting, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
     """All of Δ_Φ(φ) but (ii): ψ ∈ Φ, φ ≪ ψ, and KL = 0 on every optimal pair."""
-    phi = setting.model
-    optimal = filter(setting.is_optimal, phi.pairs)
-    return _in_structure(phi, psi, structure) and _dominates(phi, psi) and _agrees(phi, psi, optimal)
+    optimal = filter(setting.is_optimal, setting.pairs)
+    return _in_structure(setting, psi, structure) and _dominates(setting, psi) and _agrees(setting.model, psi, optimal)
 
 
-def _in_structure(phi: MDP, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
-    require_same_pairs(phi, psi)
-    require_reward_laws(psi)
+def _in_structure(setting: Setting, psi: MDP, structure: Structure | Predicate | None) -> Verdict:
+    require_same_pairs(setting.model, psi)
+    require_reward_laws(psi, setting.pairs)
     broken = violation(psi, structure)
     return Verdict() if broken is None else Verdict("structure", f"ψ is outside Φ, which requires that {broken}")
 
 
-def _dominates(phi: MDP, psi: MDP) -> Verdict:
-    for z in phi.pairs:
+def _dominates(setting: Setting, psi: MDP) -> Verdict:
+    phi = setting.model
+    for z in setting.pairs:
         if not keeps_support(phi[z], psi[z]):
             return Verdict("support", f"φ ≪ ψ fails: at {phi.names.pair(z)}, ψ rules out an outcome of φ", z)
     return Verdict()
@@ -95,7 +95,7 @@ def _agrees(phi: MDP, psi: MDP, pairs: Iterable[Pair]) -> Verdict:
     return Verdict()
 
 
-def _shares_no_policy(setting: Setting, psi: MDP, solver: Callable[[MDP], Solution]) -> Verdict:
+def _shares_no_policy(setting: Setting, psi: MDP, solver: Solver) -> Verdict:
     """Π*(φ) is the product of the sets O(x), so it meets Π*(ψ) iff ψ loses no gain when restricted to them."""
     restricted = solver(psi.restricted(setting.optimal_actions))
     if restricted.gain != solver(psi).gain:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, overload
 
 from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.enclosures import Enclosure, Extended, Operand, Real, extended_total, squeeze
@@ -29,6 +29,10 @@ def information(eta: Rates, weights: Mapping[Pair, Extended]) -> Extended:
     return extended_total([eta.get(z, ZERO) * weight for z, weight in weights.items()])
 
 
+@overload
+def cost(setting: Setting, eta: Mapping[Pair, Fraction]) -> Fraction: ...
+@overload
+def cost(setting: Setting, eta: Rates) -> Extended: ...
 def cost(setting: Setting, eta: Rates) -> Extended:
     """Σ η(z) δ*(z): the regret per unit of log T."""
     return information(eta, {z: setting.gap(z) for z in eta})

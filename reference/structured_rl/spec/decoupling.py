@@ -19,13 +19,12 @@ from structured_rl.spec.setting import Setting
 
 def Delta_Phi_at(setting: Setting, z: Pair, Phi: Collection[MDP]) -> list[MDP]:
     """Δ_Φ(x, a; φ) = {ψ ∈ Φ : KL(y, b) = 0 for all (y, b) ≠ (x, a), and (Bᵃ_ψ h*)(x) > g* + h*(x)}."""
-    phi, g, h = setting.model, setting.gain, setting.bias
-    x, _ = z
+    phi = setting.model
     return [
         psi
         for psi in Phi
         if all(divergence(phi[other], psi[other]) == 0 for other in phi.pairs if other != z)
-        and psi[z].value(h) > g + h[x]
+        and setting.challenges(z, psi[z])
     ]
 
 

@@ -49,6 +49,10 @@ class MDP:
     def actions(self, x: int) -> range:
         return range(len(self.kernels[x]))
 
+    @property
+    def all_actions(self) -> Correspondence:
+        return tuple(tuple(self.actions(x)) for x in self.states)
+
     @cached_property
     def pairs(self) -> tuple[Pair, ...]:
         return tuple((x, a) for x in self.states for a in self.actions(x))

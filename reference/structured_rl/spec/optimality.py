@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeAlias
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.spec.connectivity import Pi_D
@@ -24,20 +25,33 @@ def Pi_star(phi: MDP) -> frozenset[Policy]:
 
 def h_star(phi: MDP) -> Vector:
     """The bias of an optimal policy: the largest one, shifted so that its least entry is 0 (ruling 3)."""
-    largest = _largest([_evaluations(phi)[f].bias for f in Pi_star(phi)])
-    return Vector(value - largest.lowest for value in largest)
+    return _shifted(_largest([_evaluations(phi)[f].bias for f in Pi_star(phi)]))
+
+
+def span(h: Vector) -> Fraction:
+    """H = max h* − min h*."""
+    return h.highest - h.lowest
 
 
 def delta_star(phi: MDP) -> Table[Fraction]:
     """δ*(x, a; φ) = (B*h*)(x) − (Bᵃh*)(x)."""
-    q = bellman(phi, h_star(phi))
-    return tuple(tuple(max(q[x]) - value for value in q[x]) for x in phi.states)
+    return gaps(bellman(phi, h_star(phi)), phi.all_actions)
+
+
+def gaps(q: Table[Fraction], C: Correspondence) -> tuple[Vector, ...]:
+    """(B*h)(x) − (Bᵃh)(x), from q(x, a) = (Bᵃh)(x), where B* chooses among the actions C(x)."""
+    best = [max(values[a] for a in actions) for values, actions in zip(q, C)]
+    return tuple(Vector(top - value for value in values) for top, values in zip(best, q))
+
+
+def delta_min(delta: Iterable[Iterable[Fraction]]) -> Fraction:
+    """δ_min, the least positive gap. Some gap must be positive (ruling 4)."""
+    return min(gap for row in delta for gap in row if gap > 0)
 
 
 def O_of(h: Vector, phi: MDP) -> Correspondence:
     """O(x; h, φ) = {a : (B*h)(x) = (Bᵃh)(x)}."""
-    q = bellman(phi, h)
-    return tuple(tuple(a for a in phi.actions(x) if q[x][a] == max(q[x])) for x in phi.states)
+    return maximisers(bellman(phi, h), phi.all_actions)
 
 
 def O_star(phi: MDP) -> Correspondence:
@@ -56,6 +70,10 @@ def _largest(vectors: Iterable[Vector]) -> Vector:
     return Vector(map(max, zip(*vectors)))
 
 
+def _shifted(h: Vector) -> Vector:
+    return Vector(value - h.lowest for value in h)
+
+
 # The same quantities without listing policies, by Veinott's policy iteration.
 
 
@@ -64,23 +82,25 @@ class Solution:
     gain: Vector
     """g*(x)."""
     bias: Vector
-    """h*: the largest Cesàro bias among the gain-optimal policies, shifted so that its least entry is 0."""
+    """h*(x)."""
     optimal_actions: Correspondence
     """O(x): the actions that maximise (p·g*, r + p·h*) lexicographically. With a constant gain, those with δ* = 0."""
     gaps: tuple[Vector, ...] | None
-    """δ*(x, a) = (B*h*)(x) − (Bᵃh*)(x). Gaps exist when the optimal gain is constant."""
+    """δ*(x, a). Gaps exist when the optimal gain is constant."""
     policy: Policy
     """A gain-optimal policy whose bias is h*, up to a constant."""
 
     @property
     def span(self) -> Fraction:
-        """H = max h* − min h*."""
-        return self.bias.highest
+        return span(self.bias)
 
     @property
     def min_gap(self) -> Fraction | None:
-        """δ_min: the least positive gap, if there is one."""
-        return min((gap for row in self.gaps or () for gap in row if gap > 0), default=None)
+        return delta_min(self.gaps) if self.gaps and any(map(any, self.gaps)) else None
+
+
+Solver: TypeAlias = Callable[[MDP], Solution]
+"""`solve`, perhaps from a good starting policy, which changes no answer."""
 
 
 def solve(mdp: MDP, start: Policy | None = None, on_round: Callable[[int], None] | None = None) -> Solution:
@@ -102,11 +122,12 @@ def improve(mdp: MDP, f: Policy) -> Policy | Solution:
     """
     values = evaluate(mdp, f)
     g = values.gain
-    best = tuple([tuple(range(actions)) for actions in mdp.shape])
+    best = mdp.all_actions
     if not g.is_constant:
         best = maximisers(_expectations(mdp, g), best)
 
-    h = _shifted_bias(values)
+    # With one recurrent class, the relative values differ from the bias by a constant.
+    h = _shifted(values.relative_values if len(values.chain.recurrent_classes) == 1 else values.bias)
     q = bellman(mdp, h)
     best = maximisers(q, best)
     if (better := _switch(f, best)) != f:
@@ -118,8 +139,7 @@ def improve(mdp: MDP, f: Policy) -> Policy | Solution:
         if (better := _switch(f, maximisers(_expectations(mdp, w), best))) != f:
             return better
 
-    gaps = tuple(Vector([q[x][f[x]] - value for value in q[x]]) for x in mdp.states) if g.is_constant else None
-    return Solution(g, h, best, gaps, f)
+    return Solution(g, h, best, gaps(q, best) if g.is_constant else None, f)
 
 
 def maximisers(scores: Sequence[Sequence[Fraction]], among: Correspondence) -> Correspondence:
@@ -138,9 +158,3 @@ def _expectations(mdp: MDP, v: Vector) -> Table[Fraction]:
 def _switch(f: Policy, best: Correspondence) -> Policy:
     """Keeping the current action in a tie is what makes the iteration end."""
     return tuple([a if a in actions else actions[0] for a, actions in zip(f, best)])
-
-
-def _shifted_bias(values: Evaluation) -> Vector:
-    """The bias less its least entry. With one recurrent class, the relative values differ from it by a constant."""
-    h = values.relative_values if len(values.chain.recurrent_classes) == 1 else values.bias
-    return Vector([value - h.lowest for value in h])

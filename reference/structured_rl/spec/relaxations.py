@@ -96,9 +96,14 @@ def effective_size(setting: Setting, space: Embedding) -> Real:
 # Not in the paper: two sharper weights for the same kind of set.
 
 
+def value_spread(H: Fraction, c: Real) -> Real:
+    """(1 + H/2) c. By (L1) and (L2), the values (Bᵃh)(x) of two pairs at the distance c differ by no more."""
+    return (1 + H / 2) * c
+
+
 def lifted_threshold(setting: Setting, target: Pair, c: Real) -> Real:
     """u(z, z′) = g + h(x′) − (1 + H/2) c. A ψ ∈ Φ that is confusing at z′ has (Bᵃ_ψ h)(x) > u at z."""
-    return setting.threshold(target) - (1 + setting.span / 2) * c
+    return setting.threshold(target) - value_spread(setting.span, c)
 
 
 def sharp_weight(setting: Setting, z: Pair, target: Pair, c: Real) -> Real:

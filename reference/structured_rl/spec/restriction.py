@@ -1,9 +1,10 @@
 """Section 5: φ(C), δ*(·; φ, C, ζ), Δ_Φ(φ; C, ζ), F_Φ(φ; C, ζ), F_un(φ; C, ζ) and F_lip(φ; C, ζ)."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Protocol, TypeAlias
+from functools import cached_property
+from typing import Protocol
 
 from structured_rl.errors import NotApplicable
 from structured_rl.exact.caching import LazyDict
@@ -18,12 +19,10 @@ from structured_rl.spec.divergence import absolutely_continuous, divergence
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Correspondence, Pair, Table
-from structured_rl.spec.optimality import Solution, solve
+from structured_rl.spec.optimality import Solver, gaps, solve
 from structured_rl.spec.policies import bellman
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Predicate, Structure
-
-Solver: TypeAlias = Callable[[MDP], Solution]
 
 
 @dataclass(frozen=True)
@@ -49,12 +48,8 @@ def delta_star(restriction: Restriction, zeta: Real) -> Table[Fraction]:
 
     δ*(x, a; φ, C, ζ) is that gap, or 0 if it is at most ζ.
     """
-    table = []
-    for values, allowed in zip(bellman(restriction.model, restriction.bias), restriction.allowed):
-        best = max([values[a] for a in allowed])
-        gaps = [best - value for value in values]
-        table.append(tuple([gap if gap and zeta < gap else ZERO for gap in gaps]))
-    return tuple(table)
+    delta = gaps(bellman(restriction.model, restriction.bias), restriction.allowed)
+    return tuple(tuple(gap if gap > 0 and gap > zeta else ZERO for gap in row) for row in delta)
 
 
 def Delta_Phi(phi: MDP, C: Correspondence, zeta: Real, Phi: Iterable[MDP]) -> list[MDP]:
@@ -91,23 +86,25 @@ class RestrictedSetting(Setting):
     """
 
     zeta: Real
+    ties_count = True
+    """δ*(x, a; ψ, C, ζ) = 0 holds at the threshold too, even when ζ = 0 (ruling 13)."""
 
     def threshold(self, z: Pair) -> Real:
         """g + h(x) − ζ."""
         return super().threshold(z) - self.zeta
 
-    def challenges(self, z: Pair, kernel: Kernel) -> bool:
-        """g + h(x) − (Bᵃ_ψ h)(x) ≤ ζ, where ψ has this kernel at z = (x, a). A tie counts, also at ζ = 0."""
-        return self.zeta >= super().threshold(z) - kernel.value(self.bias)
+    @cached_property
+    def gapless_as_optimal(self) -> "RestrictedSetting":
+        """For our repair of Algorithm 1: the same record, with {a : δ*(x, a; φ, C, ζ) = 0} in the place of O(x)."""
+        gapless = tuple(tuple(a for a, gap in enumerate(row) if gap == 0) for row in self.gaps)
+        return replace(self, optimal_actions=gapless)
 
 
 def restricted_setting(restriction: Restriction, zeta: Real) -> RestrictedSetting:
     if not restriction.gain.is_constant:
         raise NotApplicable("φ(C) has no gaps, because its optimal gain differs between states")
-    gaps = delta_star(restriction, zeta)
-    return RestrictedSetting(
-        restriction.model, restriction.gain[0], restriction.bias, restriction.optimal_actions, gaps, zeta
-    )
+    phi, g, h = restriction.model, restriction.gain[0], restriction.bias
+    return RestrictedSetting(phi, g, h, restriction.optimal_actions, delta_star(restriction, zeta), zeta)
 
 
 def F_un(setting: RestrictedSetting) -> Covering:
@@ -133,15 +130,9 @@ def confuses_itself(setting: Setting) -> bool:
     return any(setting.challenges(z, setting.model[z]) for z in setting.suboptimal)
 
 
-def gapless_as_optimal(setting: RestrictedSetting) -> RestrictedSetting:
-    """For our repair of Algorithm 1: the same record, with {a : δ*(x, a; φ, C, ζ) = 0} in the place of O(x)."""
-    gapless = tuple(tuple(a for a, gap in enumerate(gaps) if gap == 0) for gaps in setting.gaps)
-    return replace(setting, optimal_actions=gapless)
-
-
 def ties_count(setting: Setting) -> bool:
     """Whether reaching the threshold is enough, as in Section 5. Section 4 asks for more."""
-    return isinstance(setting, RestrictedSetting)
+    return setting.ties_count
 
 
 class FeasibleRates(Protocol):

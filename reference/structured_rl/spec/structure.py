@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol, TypeAlias, runtime_checkable
 
+from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.model import MDP, Pair
@@ -107,6 +108,10 @@ def violation(mdp: MDP, structure: Structure | Predicate | None) -> str | None:
 
 
 def coordinate(mdp: MDP, name: Coordinate) -> Fraction:
+    kernel = mdp[name.z]
     if isinstance(name, Mean):
-        return mdp[name.z].r
-    return mdp[name.z].p[name.y] if isinstance(name, NextState) else mdp[name.z].q[name.value]
+        return kernel.r
+    if isinstance(name, NextState):
+        return kernel.p[name.y]
+    # A reward of which only the mean is known counts as certain.
+    return kernel.reward[name.value] if isinstance(kernel.reward, Distribution) else Fraction(name.value == kernel.r)

@@ -4,11 +4,14 @@ Only the pairs Z* that an optimal policy keeps playing are learnt for free, and 
 explores. K_Φ is the least cost Σ η δ* of a flow η with Σ η KL ≥ 1 for every confusing ψ. For ergodic φ this is the
 paper's constant.
 
-A model that is not communicating has constants on a closed communicating class. Its other states are left out: their
-pairs stay as in φ, and no alternative leads to them.
+Φ may hold no ergodic model at all. So for a φ that is not ergodic, a learner is uniformly good if its regret is o(T^α)
+on each communicating model of Φ. As φ ≪ ψ, every confusing ψ is one.
+
+A model that is not communicating has constants on a closed communicating class. Its other states are left out: no
+alternative leads to them, and their pairs may be anything that Φ allows, with rewards of any size.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +21,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.confusing import Verdict, is_admissible
 from structured_rl.spec.model import MDP, Pair
-from structured_rl.spec.optimality import Solution, solve
+from structured_rl.spec.optimality import Solution, Solver, solve
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Linear, NextState, Predicate, Structure
 
@@ -30,6 +33,10 @@ class CommunicatingClass:
     model: MDP
     states: frozenset[int]
     solution: Solution
+
+    @cached_property
+    def pairs(self) -> tuple[Pair, ...]:
+        return tuple(z for z in self.model.pairs if z[0] in self.states)
 
     @property
     def gain(self) -> Fraction:
@@ -65,10 +72,9 @@ class CommunicatingClass:
         """
         phi = self.model
         free = {x: actions for component in self.optimal_components for x, actions in component.items()}
-        left_out = {x: tuple(phi.actions(x)) for x in phi.states if x not in self.states}
-        fixed = tuple((free | left_out).get(x, ()) for x in phi.states)
+        Z_star = tuple(free.get(x, ()) for x in phi.states)
         gaps = phi.table(lambda z: self.gain + v[z[0]] - phi[z].value(v) if z[0] in self.states else ZERO)
-        return Setting(phi, self.gain, v, fixed, gaps)
+        return Setting(phi, self.gain, v, Z_star, gaps, left_out=frozenset(phi.states) - self.states)
 
     def balances(self, pairs: Sequence[Pair]) -> Sequence[Mapping[Pair, Fraction]]:
         """For each place, the net chance that each pair leaves it.
@@ -91,16 +97,13 @@ class CommunicatingClass:
         left_out = [y for y in phi.states if y not in self.states]
         return [
             Linear({NextState(z, y): ONE for y in left_out}, ZERO, f"{phi.names.pair(z)} stays in the class", True)
-            for z in phi.pairs
-            if left_out and z[0] in self.states
+            for z in self.pairs
+            if left_out
         ]
 
 
 def is_confusing(
-    communicating: CommunicatingClass,
-    psi: MDP,
-    structure: Structure | Predicate | None,
-    solver: Callable[[MDP], Solution] = solve,
+    communicating: CommunicatingClass, psi: MDP, structure: Structure | Predicate | None, solver: Solver = solve
 ) -> Verdict:
     """ψ ∈ Φ, φ ≪ ψ, ψ = φ on Z*, and g*(ψ) > g. For ergodic φ these are the paper's confusing models."""
     verdict = is_admissible(communicating.setting(communicating.bias), psi, structure)

@@ -5,8 +5,7 @@ from fractions import Fraction
 from structured_rl.exact.distributions import Distribution, Vector, mixture
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP
-from structured_rl.spec.optimality import solve
-from structured_rl.spec.restriction import Solver
+from structured_rl.spec.optimality import Solver, solve
 
 
 def discounted_values(mdp: MDP, discount: Fraction, solver: Solver = solve) -> Vector:

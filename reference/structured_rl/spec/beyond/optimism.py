@@ -10,8 +10,7 @@ from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import KinfSearch, kinf
 from structured_rl.spec.model import MDP, Table
-from structured_rl.spec.optimality import solve
-from structured_rl.spec.restriction import Solver
+from structured_rl.spec.optimality import Solver, solve
 
 IndexSearch: TypeAlias = Callable[[Distribution[int], Vector, Fraction, int], tuple[Fraction, Fraction]]
 """Given p, the values, a radius and a number of bits, proposes an interval about that narrow."""
