@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from structured_rl.errors import InputError, PastLimit
 from structured_rl.exact.rationals import rational
@@ -80,6 +81,36 @@ def parse_json(data: bytes | str, source: str) -> object:
     if _depth(document) > MAX_NESTING:
         raise too_deep
     return document
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with writing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` if the block finishes. Until then it has no name for a kill to leave."""
+    try:
+        target = Path(os.path.realpath(path))
+        if path.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise UnwritableFile(f"cannot write {path}: it is read-only, or not a regular file")
+        with tempfile.TemporaryFile(dir=target.parent) as draft:
+            yield draft
+            draft.seek(0)
+            _replace(target, draft)
+    except OSError as cause:
+        raise UnwritableFile(f"cannot write {path}: {cause.strerror}") from None
+
+
+def _replace(target: Path, draft: IO[bytes]) -> None:
+    """A rename is one step, so the target is the old file or the whole new one at every moment."""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".structured-rl-") as folder:
+        with open(new := Path(folder, "new"), "wb") as file:
+            shutil.copyfileobj(draft, file)
+        if target.exists():
+            shutil.copymode(target, new)
+        os.replace(new, target)
 
 
 @contextmanager

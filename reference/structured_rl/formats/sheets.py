@@ -9,18 +9,18 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
 from structured_rl.errors import InvalidNumber
 from structured_rl.exact.rationals import exact_text, is_decimal, plain_text, rational
-from structured_rl.formats.files import FilePastLimit, UnreadableFile, replacing
+from structured_rl.formats.files import FilePastLimit, UnreadableFile, write_file
 from structured_rl.reading.floats import DOUBLE, simple_fraction
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
 """Each column's name, and its other headings. Letter case, spaces and punctuation do not count."""
-Cell: TypeAlias = str | int | float | Fraction
+Cell: TypeAlias = str | int | float | Fraction | None
 
 MAX_ROWS = 2_000_000
 MAX_TITLE_LINES = 50
@@ -33,7 +33,7 @@ _LIKE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 @dataclass(frozen=True)
 class Sheet:
-    """The cells of the columns that were asked for and found. WrittenRow i is on line `lines[i]`."""
+    """The cells of the columns that were asked for and found. Row i is on line `lines[i]`."""
 
     source: str
     delimiter: str
@@ -117,12 +117,16 @@ def parse_sheet(text: str, source: str, required: Headings, optional: Headings |
 
 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Tabs if the name ends in .tsv, and otherwise commas. Numbers are exact, and text never becomes a formula."""
-    spelt = cache(_spelt)
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n")
-        writer.writerow(map(_spelt, header))
-        writer.writerows([cell if isinstance(cell, int | float) else spelt(cell) for cell in row] for row in rows)
+    write_file(path, sheet_text(header, rows, path.suffix))
+
+
+def sheet_text(header: Sequence[str], rows: Iterable[Sequence[Cell]], suffix: str) -> str:
+    """With tabs for .tsv, and otherwise commas. Fractions are exact, and text never becomes a formula."""
+    spelt, text = cache(_spelt), io.StringIO()
+    writer = csv.writer(text, delimiter="\t" if suffix.lower() == ".tsv" else ",", lineterminator="\n")
+    for row in chain([header], rows):
+        writer.writerow([spelt(cell) if isinstance(cell, str | Fraction) else cell for cell in row])
+    return text.getvalue()
 
 
 def tidy(label: str) -> str:
