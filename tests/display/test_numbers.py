@@ -9,6 +9,7 @@ def test_only_what_is_not_exact_is_marked():
     values = [3, F(169, 4), F(10**9, 3), log(2), 0.25, INFINITY]
     assert list(map(number, values)) == ["3", "169/4", "≈3.33333e+8", "≈0.693147", "≈0.25", "∞"]
     assert (rounded(F(2, 3), 3), decimal(F(2, 3), 3)) == ("≈0.667", "0.667")
+    assert [decimal(value, 3) for value in (999.4, 999.6, F(12341, 10), 1e7)] == ["999", "1,000", "1,234", "1e+7"]
 
 
 def test_counts_and_lists():

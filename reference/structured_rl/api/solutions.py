@@ -15,14 +15,14 @@ from structured_rl.spec.model import MDP
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(optimality.Solution, Reportable):
-    names: Names = Names
+    names: Names
 
     def __eq__(self, other: object) -> bool:
         """Names change no answer."""
         return isinstance(other, optimality.Solution) and _answers(self) == _answers(other)
 
     def __hash__(self) -> int:
-        return hash(_answers(self))
+        return hash(self.bias)
 
     def __repr__(self) -> str:
         policy = shortened((self.names.action(x, a) for x, a in enumerate(self.policy)), 12)
@@ -37,7 +37,7 @@ class Solution(optimality.Solution, Reportable):
 def solve(mdp: MDP, progress: Progress = silent) -> Solution:
     """g*, h*, O(x), δ* and one optimal policy, exactly."""
     found = policies.solve(mdp, progress)
-    return Solution(*_answers(found), mdp.names)
+    return Solution(**_answers(found), names=mdp.names)
 
 
 def table_of_states(solution: optimality.Solution, names: Names) -> Table:
@@ -53,5 +53,5 @@ def table_of_states(solution: optimality.Solution, names: Names) -> Table:
     return Table(header, map(row, range(len(solution.bias))), len(solution.bias))
 
 
-def _answers(solution: optimality.Solution) -> tuple[Any, ...]:
-    return tuple(getattr(solution, answer.name) for answer in fields(optimality.Solution))
+def _answers(solution: optimality.Solution) -> dict[str, Any]:
+    return {answer.name: getattr(solution, answer.name) for answer in fields(optimality.Solution)}

@@ -26,13 +26,16 @@ def rounded(value: Extended | int | float, digits: int = 6) -> str:
 
 
 def decimal(value: Extended | int | float, digits: int = 6) -> str:
-    """A decimal with at most so many significant digits."""
+    """A decimal with at most so many significant digits, or a whole number up to ten million in full."""
     if value is INFINITY:
         return str(value)
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
-    exact = value.upper if isinstance(value, Enclosure) else Fraction(value)
-    return f"{to_decimal(exact, Context(prec=digits)):g}"
+        short = Context(prec=digits).create_decimal(f"{value:.{digits}g}")
+    else:
+        short = to_decimal(value.upper if isinstance(value, Enclosure) else Fraction(value), Context(prec=digits))
+    if digits <= short.adjusted() < 7:
+        return f"{float(value):,.0f}"
+    return f"{short:g}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,7 +2,7 @@
 
 from structured_rl.display.numbers import number, shortened
 from structured_rl.exact.distributions import Distribution, is_bernoulli
-from structured_rl.spec.connectivity import Trap
+from structured_rl.spec.connectivity import Trap, trap_of_some_policy
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution
 
@@ -28,6 +28,11 @@ def trap_text(mdp: MDP, trap: Trap) -> str:
     policy = shortened((names.action(x, a) for x, a in enumerate(trap.policy)), 20)
     start = names.state(min(trap.states))
     return f"under policy ({policy}), state {start} never reaches state {names.state(trap.avoided)}"
+
+
+def why_not_ergodic(mdp: MDP) -> str | None:
+    trap = trap_of_some_policy(mdp)
+    return None if trap is None else f"not ergodic: {trap_text(mdp, trap)}"
 
 
 def solution_facts(solution: Solution) -> str:

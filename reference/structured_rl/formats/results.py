@@ -11,7 +11,7 @@ from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import exact_text
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.optimal_policies import OptimalPolicies
-from structured_rl.spec.relaxations import effective_size, printed_lipschitz_bound, printed_unstructured_bound
+from structured_rl.spec.relaxations import A_lip, S_lip, printed_lipschitz_bound, printed_unstructured_bound
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import LOWER_BOUNDS, Constant, Problem
 from structured_rl.witness.proofs import Alternative
@@ -76,8 +76,8 @@ def printed_bounds(problem: Problem) -> dict[str, Real | str]:
     setting, lipschitz = problem.setting, problem.geometry("K_lip")
     assert lipschitz is not None
     values["K_lip_printed"] = printed_lipschitz_bound(setting, lipschitz)
-    for name, space in ("S_lip", lipschitz.states), ("A_lip", lipschitz.actions):
-        values[name] = effective_size(setting, space) if setting.suboptimal else NO_POSITIVE_GAP
+    for name, size in ("S_lip", S_lip), ("A_lip", A_lip):
+        values[name] = size(setting, lipschitz) if setting.suboptimal else NO_POSITIVE_GAP
     return values
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.comparisons import Comparable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.intervals import NARROW, Interval
 from structured_rl.exact.rationals import ZERO
+from structured_rl.spec.covering import cost
 from structured_rl.spec.model import MDP, Pair, Table
 from structured_rl.witness.constants import check_constant
 from structured_rl.witness.problem import Constant, Problem
@@ -32,19 +32,20 @@ class Bound(Interval):
             return ZERO
         if self.problem.setting.is_optimal(z):
             return INFINITY
-        return self.proof.rates.get(z, ZERO) + self._travel(z)
+        return self._finite_rate(z)
 
     def share(self, z: Pair) -> Fraction:
         """The part of the upper end that a suboptimal pair costs."""
-        cost = (self.proof.rates.get(z, ZERO) + self._travel(z)) * self.problem.setting.gap(z)
-        return cost / self.upper if cost else ZERO
+        paid = cost(self.problem.setting, {z: self._finite_rate(z)})
+        return paid / self.upper if paid else ZERO
 
     def is_negligible(self, z: Pair) -> bool:
         """A search leaves a trace of exploration where the rate would be 0. It costs less than the width."""
-        rate = self.proof.rates.get(z, ZERO) + self._travel(z)
+        rate = self._finite_rate(z)
         if isinstance(self.proof, CoveringProof):
             return rate == 0
-        return rate * (self.problem.setting.gap(z) or 1) <= self.upper * min(self.width, NARROW)
+        paid = cost(self.problem.setting, {z: rate}) or rate
+        return paid <= self.upper * min(self.width, NARROW)
 
     @property
     def rates(self) -> Table[Fraction | Infinity]:
@@ -82,8 +83,8 @@ class Bound(Interval):
     def warning(self) -> str | None:
         """Said beside the number when most of it comes from gaps that rounding could have made."""
         setting = self.problem.setting
-        tiny = [z for z in setting.suboptimal if 0 < setting.gap(z) < ROUNDING_GAP]
-        if not tiny or 2 * exact_sum([self.proof.rates.get(z, ZERO) * setting.gap(z) for z in tiny]) <= self.upper:
+        tiny = {z: self.proof.rates.get(z, ZERO) for z in setting.suboptimal if 0 < setting.gap(z) < ROUNDING_GAP}
+        if not tiny or 2 * cost(setting, tiny) <= self.upper:
             return None
         return "mostly from gaps below 1e-7, which may be ties split by rounding"
 
@@ -99,6 +100,9 @@ class Bound(Interval):
     @property
     def _identity(self) -> tuple[object, ...]:
         return self.name, self.lower, self.upper, self.problem.mdp, self.problem.structure
+
+    def _finite_rate(self, z: Pair) -> Fraction:
+        return self.proof.rates.get(z, ZERO) + self._travel(z)
 
     def _travel(self, z: Pair) -> Fraction:
         return self.proof.travel.get(z, ZERO) if isinstance(self.proof, FlowProof) else ZERO
