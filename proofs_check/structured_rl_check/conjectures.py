@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 import structured_rl as srl
 from structured_rl.api import lower_bounds
-from structured_rl.display.numbers import shortened
-from structured_rl.display.old import html_table
+from structured_rl.display.numbers import decimal, number, shortened
+from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.errors import InputError, InvalidNumber
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Enclosure, Extended, Real
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY, Infinity
-from structured_rl.exact.rationals import ZERO, Number, rational, short_text
+from structured_rl.exact.rationals import ZERO, Number, rational
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.structured.membership import membership
 from structured_rl.spec.confusing import is_confusing
@@ -30,8 +30,7 @@ from structured_rl.spec.relaxations import Weight
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, Unstructured
 from structured_rl.structures.general import lipschitz_part, placed_on
-from structured_rl_check.claims.evidence import lines, printable
-from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase, sample
+from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase, printable, sample, value_lines
 from structured_rl_check.strategies.nearby_models import confusing_model
 from structured_rl_check.strategies.rates import RATE_BITS, vertices
 from structured_rl_check.strategies.structured import models_inside
@@ -47,7 +46,7 @@ _DENOMINATORS = 4, 10, 20, 100, 1000, 10**6
 
 
 @dataclass(frozen=True, repr=False)
-class Violation:
+class Violation(Reportable):
     """η is in the covering set of φ, and ψ is confusing, yet Σ η KL < 1. All three are checked exactly."""
 
     phi: MDP
@@ -60,24 +59,24 @@ class Violation:
         return information(self.eta, divergences(self.phi, self.psi))
 
     def __str__(self) -> str:
-        return "\n".join([*lines(printable(vars(self))), f"Σ η KL = {self.information}"])
+        return "\n".join([*value_lines(printable(vars(self))), f"Σ η KL = {self.information}"])
 
     def __repr__(self) -> str:
         return f"<Violation with Σ η KL = {self.information}; print it to see φ, η and ψ>"
 
-    def _repr_html_(self) -> str:
+    def report(self) -> Report:
         kl = divergences(self.phi, self.psi)
-        rows = [
-            [self.phi.names.pair(z), _laws(self.phi, z), _laws(self.psi, z), _short(self.eta.get(z)), _short(kl.get(z))]
-            for z in self.phi.pairs
-        ]
-        title = f"Counterexample: η is in the set and ψ is confusing, but Σ η KL = {self.information}"
-        notes = [f"Each cell of φ and ψ is the mean reward and the next states. φ has {reward_law_note(self.phi)}."]
-        return html_table(title, ["pair", "φ", "ψ", "η", "KL"], rows, notes)
+        rows = []
+        for z in self.phi.pairs:
+            rate = number(self.eta[z]) if z in self.eta else ""
+            rows.append([self.phi.names.pair(z), _laws(self.phi, z), _laws(self.psi, z), rate, number(kl.get(z, 0))])
+        yield Title(f"Counterexample: η is in the set and ψ is confusing, but Σ η KL = {self.information}")
+        yield Table(["pair", "φ", "ψ", "η", "KL"], rows)
+        yield f"Each cell of φ and ψ is the mean reward and the next states. φ has {reward_law_note(self.phi)}."
 
 
 @dataclass(frozen=True, repr=False)
-class ConjectureReport:
+class ConjectureReport(Reportable):
     """A shrunk counterexample, or None, with the counts of the cases up to it."""
 
     counterexample: Violation | None
@@ -92,15 +91,15 @@ class ConjectureReport:
         counts = f"{self.held:,} held, {self.undecided:,} undecided, {self.vacuous:,} vacuous"
         if self.counterexample:
             return f"<ConjectureReport: a counterexample with Σ η KL = {self.counterexample.information}; {counts}>"
-        slack = "" if self.least_slack is None else f"; least slack {float(self.least_slack):.2g}"
+        slack = "" if self.least_slack is None else f"; least slack {decimal(self.least_slack, 2)}"
         return f"<ConjectureReport: no counterexample; {counts}{slack}>"
 
-    def _repr_html_(self) -> str:
-        slack = "" if self.least_slack is None else f"{float(self.least_slack):.2g}"
-        header, row = ["held", "undecided", "vacuous", "least slack"], [self.held, self.undecided, self.vacuous, slack]
-        if self.counterexample:
-            return html_table("The conjecture is false", header, [row]) + self.counterexample._repr_html_()
-        return html_table("No counterexample was found", header, [row], ["This is evidence, not proof."])
+    def report(self) -> Report:
+        slack = "" if self.least_slack is None else decimal(self.least_slack, 2)
+        row = [f"{self.held:,}", f"{self.undecided:,}", f"{self.vacuous:,}", slack]
+        yield Title("The conjecture is false" if self.counterexample else "No counterexample was found")
+        yield Table(["held", "undecided", "vacuous", "least slack"], [row])
+        yield from self.counterexample.report() if self.counterexample else ["This is evidence, not proof."]
 
 
 def check_conjecture(
@@ -233,11 +232,5 @@ def _rounded(setting: Setting, psi: MDP, parts: int) -> MDP:
 
 
 def _laws(mdp: MDP, z: Pair) -> str:
-    next_states = (f"{mdp.names.state(y)}: {short_text(chance, 4)}" for y, chance in sorted(mdp[z].p.items()))
-    return f"{short_text(mdp[z].r)}; {shortened(next_states)}"
-
-
-def _short(value: Extended | None) -> str:
-    if value is None:
-        return ""
-    return short_text(value) if isinstance(value, Fraction) else str(value)
+    next_states = (f"{mdp.names.state(y)}: {number(chance, 4)}" for y, chance in sorted(mdp[z].p.items()))
+    return f"{number(mdp[z].r)}; {shortened(next_states)}"

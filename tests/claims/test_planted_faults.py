@@ -26,7 +26,7 @@ FAULTS = [
     (algorithm.step, "if min(N[x])", "if max(N[x])", "del-phases"),
     (algorithm.estimation_level, "(1 + log(log", "(2 + log(log", "del-phases"),
     (algorithm.least_played, "min(actions", "max(actions", "del-phases"),
-    (Setting.challenges, "bias) > self", "bias) >= self", "key-lemma"),
+    (Setting.passes, "else value > threshold", "else value >= threshold", "key-lemma"),
     (confusing._dominates, "if not keeps_support(phi[z], psi[z])", "if False", "key-lemma"),
     (covering.P, "z: setting.gap(z)", "z: 2 * setting.gap(z)", "theorem-1"),
     (decoupling.F_decoupled, "z: divergence(", "z: 2 * divergence(", "single-pair"),

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from structured_rl.errors import InputError
-from structured_rl_check.claims import (
+from structured_rl_check.claims.claim import ERRATA, VERDICTS, Claim
+from structured_rl_check.claims.statements import (
     algebra,
     change_of_measure,
     communicating,
@@ -16,14 +17,13 @@ from structured_rl_check.claims import (
     grids,
     inclusions,
     learning,
-    limits,
     proof_steps,
     regrets,
+    theorem_4,
 )
-from structured_rl_check.claims.claim import ERRATA, VERDICTS, Claim
 
 _TOPICS = [gains, regrets, change_of_measure, confusion, proof_steps, algebra, inclusions, constants, learning, grids]
-_TOPICS += [examples, errata, limits, communicating]
+_TOPICS += [examples, errata, theorem_4, communicating]
 _FOUND = [value for topic in _TOPICS for value in vars(topic).values() if isinstance(value, Claim)]
 CLAIMS: dict[str, Claim] = {claim.id: claim for claim in sorted(_FOUND, key=lambda claim: claim.section)}
 

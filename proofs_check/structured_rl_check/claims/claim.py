@@ -34,6 +34,8 @@ class Statement(Generic[Function]):
     given: str
     """The hypotheses."""
 
+    theorems: tuple[str, ...] = field(default=(), kw_only=True)
+    """The names in Statements.v of the Coq theorems that prove it, or that refute it."""
     checks: tuple[Function, ...] = field(default=(), repr=False, kw_only=True)
 
     verdict: ClassVar[ClaimVerdict]
@@ -64,11 +66,9 @@ class Sampled(Statement[Property]):
 
 @dataclass(frozen=True, kw_only=True)
 class Proved(Sampled):
-    """Coq proves the statement. The property tests that the Python behaves as the theorem says."""
+    """Its theorems state at least its text. The property tests that the Python behaves as they say."""
 
     verdict = "proved"
-    theorems: tuple[str, ...]
-    """Their names in Statements.v. Together they state at least the claim's text."""
     tested: str
     """What the property checks, which may be more or less than the theorems state."""
 
@@ -98,7 +98,7 @@ class WorkedExample(Statement[Callable[[], Facts]]):
 
 @dataclass(frozen=True, kw_only=True)
 class Refuted(Statement[Callable[[], Facts]]):
-    """Its check confirms a stored counterexample."""
+    """Its check confirms a stored counterexample. A limit is refuted by Coq, and the check then shows the cause."""
 
     verdict = "refuted"
     erratum: Erratum

@@ -1,18 +1,17 @@
-"""Checking claims, and showing the results as text, as HTML and as JSON."""
+"""Checking claims, and showing the results as a report and as JSON."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 
-from structured_rl.display.numbers import counted
-from structured_rl.display.old import html_table
+from structured_rl.display.numbers import counted, decimal
+from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.exact.rationals import exact_text
 from structured_rl.search.progress import Progress, silent
 from structured_rl_check.claims import DEFAULT_EXAMPLES
 from structured_rl_check.claims.catalogue import select
 from structured_rl_check.claims.claim import ERRATA, VERDICTS, Algebra, Asymptotic, Claim, Proved, Refuted, Sampled
-from structured_rl_check.claims.evidence import lines
 from structured_rl_check.claims.running import (
     ClaimFailure,
     ClaimResult,
@@ -21,12 +20,11 @@ from structured_rl_check.claims.running import (
     run_batches,
     unconfirmed_proofs,
 )
-
-COLUMNS = "Claim", "§", "Verdict", "Cases", "Nontrivial", "Slack", "Check"
+from structured_rl_check.claims.sampling import value_lines
 
 
 @dataclass(frozen=True, repr=False)
-class ClaimsReport:
+class ClaimsReport(Reportable):
     """What one run found."""
 
     claims: Sequence[Claim]
@@ -35,7 +33,7 @@ class ClaimsReport:
     examples: int
     seed: int
     rechecked: bool
-    """Whether Coq ran. A proved claim then passes only if Coq confirms its theorems."""
+    """Whether Coq ran. A claim then passes only if Coq confirms its theorems."""
 
     @property
     def failures(self) -> dict[str, ClaimFailure]:
@@ -58,21 +56,30 @@ class ClaimsReport:
             "claims": [description(claim) | _measures(claim, self.results[claim.id]) for claim in self.claims],
         }
 
-    def row(self, claim: Claim) -> list[str]:
-        """The cells under COLUMNS."""
+    def report(self, recheck_option: str = "recheck=True") -> Report:
+        """Failures come first, as a notebook cuts a long table."""
+        ordered = sorted(self.claims, key=lambda claim: claim.id not in self.failures)
+        yield Table(["Claim", "§", "Verdict", "Cases", "Nontrivial", "Slack", "Check"], map(self._row, ordered))
+        yield ""
+        for claim in self.claims:
+            if failure := self.failures.get(claim.id):
+                yield from _failure_notes(claim, failure)
+        yield from self._coq_notes(recheck_option)
+        yield Title(self.summary())
+
+    def _row(self, claim: Claim) -> list[str]:
         result = self.results[claim.id]
         counts = result.counts
         cases = [f"{counts.cases:,}", f"{counts.nontrivial:,}"] if counts.cases else ["", ""]
-        slack = "" if counts.least_slack is None else f"{float(counts.least_slack):.2g}"
+        slack = "" if counts.least_slack is None else decimal(counts.least_slack, 2)
         status = "none" if isinstance(claim, Asymptotic) else "passed"
         return [claim.id, claim.section, claim.label, *cases, slack, "FAILED" if result.failure else status]
 
-    def coq_note(self, option: str = "recheck=True") -> str | None:
-        if not any(isinstance(claim, Proved) for claim in self.claims):
-            return None
+    def _coq_notes(self, recheck_option: str) -> Iterator[str]:
         if self.rechecked:
-            return "The Coq theorems were rechecked in this run."
-        return f"The Coq theorems were not rechecked in this run; {option} does that."
+            yield "The Coq theorems were rechecked in this run."
+        elif any(claim.theorems for claim in self.claims):
+            yield f"The Coq theorems were not rechecked in this run; {recheck_option} does that."
 
     def summary(self) -> str:
         generated = sum(generated_cases(claim, self.results[claim.id]) for claim in self.claims)
@@ -84,14 +91,7 @@ class ClaimsReport:
         return f"{census(self.claims, self.failures)}. {cases}. {ending}"
 
     def __repr__(self) -> str:
-        return f"<{' '.join(filter(None, [self.summary(), self.coq_note()]))}>"
-
-    def _repr_html_(self) -> str:
-        """Failures come first, as a long table is cut."""
-        ordered = sorted(self.claims, key=lambda claim: self.results[claim.id].failure is None)
-        notes = [f"{name}: {failure.reason}. Replay: {failure.replay}" for name, failure in self.failures.items()]
-        notes += filter(None, [self.coq_note()])
-        return html_table(self.summary(), COLUMNS, map(self.row, ordered), notes)
+        return f"<{' '.join([self.summary(), *self._coq_notes('recheck=True')])}>"
 
 
 def check_claims(
@@ -105,7 +105,7 @@ def check_claims(
     """Run the claims with these ids, sections or verdicts, or all of them. `recheck` also runs Coq."""
     claims = select(names)
     batches = plan(claims, examples, seed)
-    to_recheck = [claim for claim in claims if recheck and isinstance(claim, Proved)]
+    to_recheck = [claim for claim in claims if recheck and claim.theorems]
     unconfirmed = unconfirmed_proofs(to_recheck, progress) if to_recheck else {}
     results = run_batches(batches, executor, progress)
     for name, failure in unconfirmed.items():
@@ -133,7 +133,7 @@ def description(claim: Claim) -> dict[str, object]:
         "place": claim.place,
         "statement": claim.text,
         "hypotheses": claim.given,
-        "theorems": list(claim.theorems) if isinstance(claim, Proved) else None,
+        "theorems": list(claim.theorems) or None,
         "tested": claim.tested if isinstance(claim, Proved) else None,
         "assumes": list(claim.assumes) if isinstance(claim, Algebra) else None,
         "twin": claim.twin if isinstance(claim, Sampled) else None,
@@ -159,6 +159,8 @@ def explanation(claim: Claim, result: ClaimResult | None = None) -> Iterator[str
     if isinstance(claim, Sampled):
         yield f"  False twin: {claim.twin}"
     if isinstance(claim, Refuted):
+        if claim.theorems:
+            yield f"  Refuted in Coq: {', '.join(claim.theorems)}"
         yield f"  The paper: {claim.paper}"
         yield f"  What holds instead: {claim.corrected}"
     if isinstance(claim, Asymptotic):
@@ -168,11 +170,12 @@ def explanation(claim: Claim, result: ClaimResult | None = None) -> Iterator[str
         yield f"  {heading}: {note}"
 
 
-def failure_lines(claim: Claim, failure: ClaimFailure) -> Iterator[str]:
+def _failure_notes(claim: Claim, failure: ClaimFailure) -> Iterator[str]:
     yield f"FAILED {claim.id}: {failure.reason}"
     yield f"  {claim.text}"
-    yield from (f"  {line}" for line in lines(failure.values))
+    yield from (f"  {line}" for line in value_lines(failure.values))
     yield f"  Replay: {failure.replay}"
+    yield ""
 
 
 def _measures(claim: Claim, result: ClaimResult) -> dict[str, object]:

@@ -11,9 +11,8 @@ from structured_rl.errors import InvalidNumber
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.executors import InProcess, as_finished
 from structured_rl_check.claims.catalogue import CLAIMS
-from structured_rl_check.claims.claim import Asymptotic, Claim, Exhausted, Facts, Grid, Proved, Sampled
-from structured_rl_check.claims.evidence import printable
-from structured_rl_check.claims.sampling import CaseCounts, refutes_twin, sample
+from structured_rl_check.claims.claim import Asymptotic, Claim, Exhausted, Facts, Grid, Sampled
+from structured_rl_check.claims.sampling import CaseCounts, printable, refutes_twin, sample
 from structured_rl_check.coq import development
 
 BATCH_SIZE = 500
@@ -106,7 +105,7 @@ def generated_cases(claim: Claim, result: ClaimResult) -> int:
     return result.counts.cases if isinstance(claim, Sampled) else 0
 
 
-def unconfirmed_proofs(claims: Sequence[Proved], progress: Progress = silent) -> dict[str, ClaimFailure]:
+def unconfirmed_proofs(claims: Sequence[Claim], progress: Progress = silent) -> dict[str, ClaimFailure]:
     """Compile the Coq development. The result has each claim whose theorems Coq did not confirm."""
     try:
         confirmed = development.check_proofs(progress)

@@ -1,6 +1,7 @@
-"""Running a property under Hypothesis, while counting the cases that could have failed."""
+"""Running a property under Hypothesis, while counting the cases that could have failed, and showing one that did."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -16,6 +17,10 @@ from hypothesis.errors import HypothesisException, Unsatisfiable
 from structured_rl.errors import Undecided
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.functions import round_down
+from structured_rl.exact.rationals import exact_text
+from structured_rl.formats.json_models import to_document
+from structured_rl.spec.model import MDP
+from structured_rl.spec.structure import Structure
 from structured_rl_check.strategies.laws import HypothesisDraws
 
 Value = TypeVar("Value")
@@ -136,6 +141,29 @@ def refutes_twin(check: Property) -> bool:
     except Counterexample:
         return True
     return False
+
+
+def printable(values: Mapping[str, object]) -> dict[str, object]:
+    """The values of a case. Each model becomes a model file that carries the structure, and all else becomes text."""
+    given = values.get("structure")
+    structure = given if isinstance(given, Structure) else None
+    has_model = any(isinstance(value, MDP) for value in values.values())
+    return {
+        name: to_document(value, structure) if isinstance(value, MDP) else _text(value)
+        for name, value in values.items()
+        if name != "structure" or not has_model
+    }
+
+
+def value_lines(values: Mapping[str, object]) -> list[str]:
+    """Printable values, one to a line."""
+    return [f"{name} = {v}" if isinstance(v, str) else f"{name}.json: {json.dumps(v)}" for name, v in values.items()]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_text(entry)}" for key, entry in value.items()) + "}"
+    return exact_text(value) if isinstance(value, Fraction) else str(value)
 
 
 def _decide(check: Property, case: SampledCase) -> Outcome:

@@ -1,15 +1,12 @@
 """`structured-rl-check claims`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from structured_rl.cli import shell
 from structured_rl.cli.workers import DaskOption, WorkersOption
 from structured_rl_check.claims import DEFAULT_EXAMPLES
-
-if TYPE_CHECKING:
-    from structured_rl_check.claims.reports import ClaimsReport
 
 
 def register(app: typer.Typer) -> None:
@@ -29,7 +26,7 @@ def claims(
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same cases.")] = 0,
     listing: Annotated[bool, typer.Option("--list", help="Print the statements, and run nothing.")] = False,
     recheck: Annotated[
-        bool, typer.Option("--recheck", help="Also have Coq check the theorems of the proved claims.")
+        bool, typer.Option("--recheck", help="Also have Coq check the theorems that the claims name.")
     ] = False,
     workers: WorkersOption = None,
     dask: DaskOption = None,
@@ -59,24 +56,9 @@ def claims(
     if as_json:
         shell.print_json(report.document())
     else:
-        _print_report(report, in_full=bool(names))
+        for claim in chosen:
+            if names or claim.verdict == "asymptotic":
+                shell.show([*reports.explanation(claim, report.results[claim.id]), ""])
+        shell.show(report.report("--recheck"))
     if not report.passed:
         raise typer.Exit(shell.WRONG_ANSWER)
-
-
-def _print_report(report: "ClaimsReport", in_full: bool) -> None:
-    from structured_rl_check.claims import reports
-
-    for claim in report.claims:
-        if in_full or claim.verdict == "asymptotic":
-            print(*reports.explanation(claim, report.results[claim.id]), "", sep="\n")
-    table = shell.table(reports.COLUMNS, [report.row(claim) for claim in report.claims])
-    table.padding = 0  # So that it fits 80 columns.
-    shell.console().print(table)
-    for claim in report.claims:
-        if failure := report.results[claim.id].failure:
-            print("", *reports.failure_lines(claim, failure), sep="\n")
-    print()
-    if note := report.coq_note("--recheck"):
-        print(note)
-    print(report.summary())

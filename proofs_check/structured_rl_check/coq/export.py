@@ -1,6 +1,7 @@
 """The lower ends of a verified certificate, as Coq theorems about the regret of every learner on that model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
@@ -11,6 +12,7 @@ from structured_rl.exact.enclosures import total
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.formats.files import replacing
+from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.covering import divergences
 from structured_rl.spec.optimality import solve
 from structured_rl.witness.bound import Bound
@@ -26,7 +28,11 @@ MAX_LOGARITHMS = 10_000
 """One for each outcome of each changed pair."""
 
 _HEADER = """\
-(* A lower bound on the regret in one model. Coq 8.16 checks this file alone, with Coquelicot and Interval.
+(* A lower bound on the regret in one model. Coq 8.16 or 8.20 checks this file alone, with Coquelicot and Interval.
+
+   It holds for every learner whose regret is o(T^α), for all α > 0, on each confusing model that is listed. These
+   models are communicating. So it holds for a learner that is uniformly good on a structure that contains them:
+   good on its ergodic models if this model is ergodic, and on its communicating models otherwise.
 
    The model and its theorems are at the end. To audit them, read the definitions of the paper, which come first,
    then "What a table means", and "regret_is_at_least". Everything else is proof. *)
@@ -52,19 +58,21 @@ Qed.
 """
 
 
-def write_theorems(verified: Verified, path: Path, report: development.Report | None = None) -> dict[str, Bound]:
-    """Have Coq check a theorem for each lower bound, and then write the file. Returns the bound of each theorem."""
+def write_theorems(verified: Verified, path: Path, progress: Progress = silent) -> dict[str, Bound]:
+    """Have Coq check a theorem for each lower bound, with its axioms, and then write the file. Returns the bounds."""
     bounds = [bound for name in LOWER_BOUNDS if (bound := verified.bounds.get(name))]
     if not bounds:
         reason = verified.problem.why_absent("K_unstructured")
         raise NotApplicable(f"the certificate has no lower bound on the regret to write in Coq: {reason}")
     _require_small(bounds)
     text = _HEADER + development.as_one_file("Certificate") + "\n" + theorems_text(bounds)
+    theorems = {f"regret_above_{bound.name}": bound for bound in bounds}
     with TemporaryDirectory() as folder:
-        development.compile_file(Path(folder, "Regret.v"), text, report)
+        development.compile_files(Path(folder), {"Regret": text}, progress)
+        development.axioms_of(Path(folder), "Regret", list(theorems), development.ARITHMETIC_AXIOMS, progress)
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
-    return {f"regret_above_{bound.name}": bound for bound in bounds}
+    return theorems
 
 
 def theorems_text(bounds: Sequence[Bound]) -> str:
@@ -105,11 +113,16 @@ def _theorem(spaces: Spaces, bound: Bound) -> str:
 
 
 def _priced(bound: Bound) -> list[tuple[Alternative, Fraction]]:
-    """The confusing models with a positive price. The theorem then assumes nothing about the others."""
+    """The confusing models with a positive price, within the class. The theorem assumes nothing about the others."""
     alternatives = bound.alternatives
     if isinstance(bound.proof, CoveringProof):
         alternatives = sorted(alternatives, key=lambda alternative: alternative.pair)  # The order of its rows.
-    return [(each, price) for each, price in zip(alternatives, bound.proof.prices, strict=True) if price > 0]
+    states = bound.problem.communicating.states
+    return [
+        (replace(each, changes={z: kernel for z, kernel in each.changes.items() if z[0] in states}), price)
+        for each, price in zip(alternatives, bound.proof.prices, strict=True)
+        if price > 0
+    ]
 
 
 def _require_small(bounds: Sequence[Bound]) -> None:

@@ -53,9 +53,7 @@ class Spaces:
     def changed(self, changes: Mapping[Pair, Kernel]) -> str:
         """The table `model` with other kernels at some pairs."""
         entries = [
-            f"({self.states.index(x)}%nat, {a}%nat, {self._kernel(kernel)})"
-            for (x, a), kernel in changes.items()
-            if x in self.states
+            f"({self.states.index(x)}%nat, {a}%nat, {self._kernel(kernel)})" for (x, a), kernel in changes.items()
         ]
         kernels = listed(entries, ";\n       ")
         return f"(except model\n      {kernels})"

@@ -27,10 +27,10 @@ from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.witness.problem import Constant
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
-from structured_rl_check.claims.confusion import ERGODIC, STRUCTURED
-from structured_rl_check.claims.inclusions import LIPSCHITZ
-from structured_rl_check.claims.intervals import WIDTH, Quantity, narrow, not_above, overlap
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
+from structured_rl_check.claims.statements.confusion import ERGODIC, STRUCTURED
+from structured_rl_check.claims.statements.inclusions import LIPSCHITZ
+from structured_rl_check.claims.statements.intervals import WIDTH, Quantity, narrow, not_above, overlap
 from structured_rl_check.generator.random_models import renumbered
 from structured_rl_check.strategies.nearby_models import confusing_model
 

@@ -20,12 +20,12 @@ from structured_rl.spec.covering import Covering, P, Rates, cost
 from structured_rl.spec.estimates import Counts
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import kinf
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.optimality import g_star, h_star
 from structured_rl.spec.relaxations import F_lip, F_un, covering_set
 from structured_rl.spec.setting import Setting
-from structured_rl_check.claims.intervals import WIDTH, overlap
+from structured_rl.structures.lipschitz import Lipschitz
+from structured_rl_check.claims.statements.intervals import WIDTH, overlap
 
 
 def ln(u: Real | int) -> Real:

@@ -12,9 +12,9 @@ from structured_rl.spec.kinf import KinfWitness, kinf_below
 from structured_rl.spec.policies import bellman, evaluate
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
-from structured_rl_check.claims.confusion import ERGODIC
-from structured_rl_check.claims.intervals import not_above
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
+from structured_rl_check.claims.statements.confusion import ERGODIC
+from structured_rl_check.claims.statements.intervals import not_above
 from structured_rl_check.generator.random_models import blend
 
 _MODELS = strategies.models((2, 3), 1)

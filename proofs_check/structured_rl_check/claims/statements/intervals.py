@@ -4,8 +4,9 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from structured_rl.errors import Undecided
+from structured_rl.exact.comparisons import not_provably_greater
 from structured_rl.exact.enclosures import Real, interval
-from structured_rl.exact.intervals import Interval, not_provably_greater
+from structured_rl.exact.intervals import Interval
 
 Quantity: TypeAlias = Interval | Real | None
 """None stands for a constant that does not apply, which fails the claim."""

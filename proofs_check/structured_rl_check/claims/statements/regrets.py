@@ -12,9 +12,9 @@ from structured_rl.spec.policies import evaluate
 from structured_rl.spec.regret import optimal_value, policy_value
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
-from structured_rl_check.claims.gains import ANY_MODEL
-from structured_rl_check.claims.paths import expected_plays, law, short_runs
 from structured_rl_check.claims.sampling import Outcome, SampledCase
+from structured_rl_check.claims.statements.gains import ANY_MODEL
+from structured_rl_check.claims.statements.paths import expected_plays, law, short_runs
 
 _COMMUNICATING = strategies.communicating_models((2, 4))
 _ERGODIC = strategies.all_ergodic_models(actions=(2, 3))

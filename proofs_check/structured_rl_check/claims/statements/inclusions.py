@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.covering import Covering
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.relaxations import F_lip, F_un, covering_set, kl_weight, sharp_weight
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, violation
 from structured_rl.structures.general import lipschitz_part
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
-from structured_rl_check.claims.confusion import ERGODIC
 from structured_rl_check.claims.sampling import Outcome, Property, SampledCase
+from structured_rl_check.claims.statements.confusion import ERGODIC
 from structured_rl_check.conjectures import Problems, RateSet, inclusion
 from structured_rl_check.generator.random_models import between
 from structured_rl_check.strategies.laws import HypothesisDraws, reward_laws

@@ -11,10 +11,10 @@ from structured_rl.spec import restriction
 from structured_rl.spec.model import MDP, Correspondence
 from structured_rl.spec.restriction import is_confusing_within
 from structured_rl_check import strategies
-from structured_rl_check.claims.box import Box, ln
 from structured_rl_check.claims.claim import Sampled
-from structured_rl_check.claims.inclusions import LIPSCHITZ
 from structured_rl_check.claims.sampling import Outcome, SampledCase
+from structured_rl_check.claims.statements.box import Box, ln
+from structured_rl_check.claims.statements.inclusions import LIPSCHITZ
 from structured_rl_check.generator.random_models import between
 
 _ERGODIC = strategies.ergodic_models((1, 3), (2, 3))

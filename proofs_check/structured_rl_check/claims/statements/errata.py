@@ -15,8 +15,8 @@ from structured_rl.spec.relaxations import F_lip, K_un, printed_unstructured_bou
 from structured_rl.spec.structure import violation
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.claims.claim import Facts, Refuted
-from structured_rl_check.claims.confusion import share_no_policy
-from structured_rl_check.claims.gains import solves_optimality_equation
+from structured_rl_check.claims.statements.confusion import share_no_policy
+from structured_rl_check.claims.statements.gains import solves_optimality_equation
 
 _TO_0, _TO_1 = [1, 0], [0, 1]
 _THREE_ARMS = Lipschitz([0], [0, "7/8", 1], 1, 1)

@@ -2,7 +2,7 @@
 
 from sympy import Rational, symbols
 
-from structured_rl_check.claims.algebra import at_least, equal, paper_weight, sharp_weight
+from structured_rl_check.claims.statements.algebra import at_least, equal, paper_weight, sharp_weight
 
 a, b = symbols("a b", nonnegative=True)
 p = symbols("p", positive=True)

@@ -12,17 +12,18 @@ from typing import TypeAlias
 from hypothesis import strategies as st
 from sympy import factorint
 
+import structured_rl as srl
 from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.functions import log_sum
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE, ZERO, rational
-from structured_rl.spec.divergence import divergence, divergence_expression, keeps_support
+from structured_rl.spec.divergence import divergence, keeps_support
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Sampled
-from structured_rl_check.claims.paths import ShortRun, expected_plays, law, likelihood, short_runs
 from structured_rl_check.claims.sampling import Outcome, SampledCase
+from structured_rl_check.claims.statements.paths import ShortRun, expected_plays, law, likelihood, short_runs
 from structured_rl_check.generator.random_models import between, blend
 
 _Logs: TypeAlias = list[tuple[Fraction, Fraction]]
@@ -113,7 +114,7 @@ def _information(phi: MDP, psi: MDP, plays: dict[Pair, Fraction]) -> _Logs:
 
 def _kl_terms(phi: Kernel, psi: Kernel) -> _Logs:
     """The specification's KL(z), read off its SymPy expression."""
-    terms = divergence_expression(phi, psi).as_coefficients_dict().items()
+    terms = srl.divergence_expression(phi, psi).as_coefficients_dict().items()
     return [(rational(weight), rational(logarithm.args[0])) for logarithm, weight in terms if weight]
 
 

@@ -20,8 +20,8 @@ from structured_rl.spec.optimality import Pi_star, g_star
 from structured_rl.spec.policies import evaluate
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Sampled
-from structured_rl_check.claims.intervals import WIDTH
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
+from structured_rl_check.claims.statements.intervals import WIDTH
 from structured_rl_check.generator.random_models import between, made_communicating
 
 _PLACE = "Beyond the paper; our derivation"
