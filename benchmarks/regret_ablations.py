@@ -13,8 +13,7 @@ from structured_rl.exact.functions import round_up
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.search.bases import propose_basis
 from structured_rl.simulation.executors import open_executor
-from structured_rl.simulation.pooling import SCALE, pooled
-from structured_rl.simulation.repaired import Repaired
+from structured_rl.simulation.repaired import SCALE, Repaired, pooled
 from structured_rl.spec import algorithm
 from structured_rl.spec.covering import Covering, allocate
 from structured_rl.spec.estimates import Counts

@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 @pytest.fixture(autouse=True)
 def folder_with_learners(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(HERE.parent / "simulation" / "outsiders.py", tmp_path)
+    shutil.copy(HERE.parent / "helpers" / "outsiders.py", tmp_path)
 
 
 def simulate(*arguments, **options):
@@ -61,6 +61,12 @@ def test_tables_plot_and_csv():
     assert [row["learner"] for row in rows] == ["del-lip"] * 2 + ["del-repaired"] * 2
     assert all(sum(int(row[key]) for key in row if key.startswith("N_")) == 200 for row in rows)
     assert f"{(float(rows[0]['regret']) + float(rows[1]['regret'])) / 2:.1f}" in out
+
+
+def test_a_trace_of_a_rate_and_an_ignored_structure_are_said():
+    out = simulate("linear", "--steps", 20, "--seeds", 1, "--workers", 1).stdout
+    assert "≈0" in out and "e-0" not in out and "0.000" not in out
+    assert "structure that is not used in full by del-un, del-repaired" in out
 
 
 def test_a_model_that_is_not_ergodic_is_drawn_against_its_bound():
@@ -126,7 +132,6 @@ STALLING = ["bandit", "--learner", "outsiders:Stalling", "--steps", "50", "--see
 
 
 def interrupt(arguments, when, how):
-    """What the command said on standard error."""
     Path("stall").touch()
     script = Path(sysconfig.get_path("scripts"), "structured-rl")
     with subprocess.Popen(
@@ -142,8 +147,7 @@ def interrupt(arguments, when, how):
         # Workers share the pipe, so it closes only when they too have ended.
         _, said = command.communicate(timeout=60)
     Path("stall").unlink()
-    assert "Traceback" not in said and command.returncode != 0
-    return said
+    assert set(said.splitlines()) <= {"made a learner"} and command.returncode == -how
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
@@ -154,18 +158,17 @@ def test_a_stopped_command_resumes_from_its_folder_and_leaves_no_worker(how):
     interrupt(arguments, lambda: len(list(Path().glob("kept/*.json"))) == 2, getattr(signal, how))
     assert Path("runs.json").read_text() == "precious"
 
-    assert "resuming: 2 of 4" in simulate(*arguments, "--json").stderr
+    assert "reused 1 kept run" in simulate(*arguments, "--json").stderr
     resumed = Path("runs.json").read_text()
     simulate(*STALLING, "--json")
     assert Path("runs.json").read_text() == resumed
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-def test_without_a_folder_nothing_is_kept_and_an_interrupted_command_says_so():
+def test_without_a_folder_nothing_is_kept():
     started = Path("started")
     started.touch()
-    said = interrupt([*STALLING, "--workers", "1"], lambda: len(started.read_text().split()) == 3, signal.SIGINT)
-    assert "2 of 4 runs finished" in said and "only under --resume FOLDER" in said
+    interrupt([*STALLING, "--workers", "1"], lambda: len(started.read_text().split()) == 3, signal.SIGINT)
     simulate(*STALLING, "--json")
     assert len(started.read_text().split()) == 3 + 4
 
@@ -176,8 +179,9 @@ def test_without_a_folder_nothing_is_kept_and_an_interrupted_command_says_so():
         (["--learner", "del-lip"], "needs a Lipschitz structure"),
         (["--learner", "outsiders:Dice(favourite=7)", "--workers", 2], "not an action of state 0"),
         (["--learner", "outsiders:Quitting(when='playing')", "--workers", 2], "it called sys.exit(0)"),
-        (["--learner", "outsiders:Quitting(when='crash')", "--workers", 1], "ended its process"),
+        (["--learner", "outsiders:Quitting(when='crash')", "--workers", 2], "a worker process crashed"),
         (["--learner", "del-repaired", "--gamma", 50], "would not change del-repaired"),
+        (["--log-regret"], "add --plot FILE"),
         (["--label", "mine"], "--label for each --learner"),
         (["--gamma", "none"], "not a number"),
         (["--steps", 5, "--explain", 6], "no step 6"),

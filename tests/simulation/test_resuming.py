@@ -1,31 +1,82 @@
 import json
-import math
-from fractions import Fraction
+import random
+import sys
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 import structured_rl
 from structured_rl import simulate
 from structured_rl.formats.runs import read_runs
-from structured_rl.simulation.executors import InProcess
-from structured_rl.spec import relaxations
+from tests.helpers.simulations import BANDIT, MODEL
 
-MODEL = structured_rl.load("two-cluster")
-BANDIT = structured_rl.load("bandit:1/4,1/2")
+SWEEP = '''
+"""Each learner plays the worse arm until a late step, which it finds in another place."""
+import sweep_helper
+
+
+class Config:
+    @property
+    def until(self):
+        return sweep_helper.UNTIL
+
+
+class Base:
+    def __init__(self, states, actions):
+        self.t = 0
+
+    def reset(self, x):
+        pass
+
+    def play(self, x):
+        return int(self.t >= self.until())
+
+    def update(self, x, a, reward, y):
+        self.t += 1
+
+
+config, plain, UNTIL = Config(), Config(), None
+LEARNERS = {
+    "object": type("A", (Base,), {"until": lambda self: plain.budget}),
+    "comprehension": type("B", (Base,), {"until": lambda self: [UNTIL for _ in "x"][0]}),
+    "property": type("C", (Base,), {"until": lambda self: config.until}),
+    "module": type("D", (Base,), {"until": lambda self: sweep_helper.UNTIL}),
+    "function": type("E", (Base,), {"until": lambda self: sweep_helper.until()}),
+}
+Named = LEARNERS["module"]
+'''
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_sweep_is_right_wherever_its_setting_sits(workers, tmp_path, monkeypatch):
+    (tmp_path / "sweep_helper.py").write_text("UNTIL = None\ndef until(): return UNTIL\n")
+    (tmp_path / "sweep.py").write_text(SWEEP)
+    monkeypatch.syspath_prepend(tmp_path)
+    import sweep
+
+    learners = sweep.LEARNERS | {"path": "sweep:Named"}
+    try:
+        for until, reused in (300, 0), (900, 0), (1996, 0), (300, len(learners)):
+            sweep.UNTIL = sweep.plain.budget = sweep.sweep_helper.UNTIL = until
+            done = simulate(BANDIT, learners=learners, steps=2000, seeds=2, workers=workers, resume=tmp_path / "kept")
+            assert {run.regret for run in done.runs} == {until / 4}
+            assert len(done.reused) == reused
+    finally:
+        del sys.modules["sweep"], sys.modules["sweep_helper"]
 
 
 class Switching:
     """Plays the worse arm until some step, and counts the steps of all its runs."""
 
     steps_played = 0
-    default_until = 10
+    until = 10
 
-    def __init__(self, states, actions, until=None):
-        self.until = until or self.default_until
+    def __init__(self, states, actions, unused=None):
+        self.t = 0
 
     def reset(self, x):
-        self.t = 0
+        pass
 
     def play(self, x):
         return int(self.t >= self.until)
@@ -37,71 +88,57 @@ class Switching:
 
 @pytest.fixture
 def resumed(tmp_path, monkeypatch):
-    """The regrets of two runs of 2,000 steps, and the number of steps that it took to get them."""
+    """The regrets of runs of 100 steps, the seeds that were reused, and how many runs were really played."""
 
-    def run(learner=Switching):
+    def run(learner=Switching, seeds=3):
         monkeypatch.setattr(Switching, "steps_played", 0)
-        done = simulate(*BANDIT, learners={"mine": learner}, steps=2000, seeds=2, executor=InProcess(), resume=tmp_path)
-        return [run.regret for run in done.runs], Switching.steps_played
+        done = simulate(BANDIT, learners={"mine": learner}, steps=100, seeds=seeds, workers=1, resume=tmp_path)
+        regrets, reused = [run.regret for run in done.runs], [run.seed for run in done.reused]
+        return SimpleNamespace(regrets=regrets, reused=reused, played=Switching.steps_played / 100, said=repr(done))
 
     return run
 
 
-def test_a_kept_run_costs_only_its_replay(resumed, tmp_path):
-    assert resumed() == ([2.5, 2.5], 4000)
-    assert resumed() == ([2.5, 2.5], 400)
-    assert [read_runs(file)[0].regret for file in tmp_path.iterdir()] == [2.5, 2.5]
+def test_kept_runs_cost_one_whole_replay_and_are_named(resumed, tmp_path):
+    first, second, more = resumed(), resumed(), resumed(seeds=5)
+    assert first.regrets == second.regrets == [2.5] * 3
+    assert [(each.reused, each.played) for each in (first, second, more)] == [([], 3), ([1, 2], 1), ([1, 2], 3)]
+    assert "mine reused 2 kept runs, of the seeds 1, 2" in second.said and "reused" not in first.said
+    assert [read_runs(file)[0].regret for file in tmp_path.iterdir()] == [2.5] * 5
 
 
-def test_a_learner_whose_code_changed_runs_afresh(resumed, monkeypatch):
+@pytest.mark.parametrize("swapped", [(99,), (9, 10)], ids=["the last action", "the order of two actions"])
+def test_any_action_that_differs_runs_all_seeds_afresh(resumed, monkeypatch, swapped):
     resumed()
-    monkeypatch.setattr(Switching, "play", lambda self, x: int(self.t >= 20))
-    assert resumed() == ([5, 5], 4400)
-    assert resumed() == ([5, 5], 400)
+    monkeypatch.setattr(Switching, "play", lambda self, x: int(self.t >= 10) ^ (self.t in swapped))
+    changed = resumed()
+    assert (changed.reused, changed.played) == ([], 3) and "does not repeat its kept runs" in changed.said
+    assert resumed().reused == [1, 2]
 
 
-def test_an_edit_to_a_formula_shows_before_it_changes_an_action(tmp_path, monkeypatch):
-    """F_un asks for 4 (1 + log t) / factor plays of the worse arm. Both factors ask for over half of 100 steps."""
-    weight = relaxations.paper_weight
-    for factor in Fraction(1, 4), Fraction(1, 8):
-        monkeypatch.setattr(relaxations, "paper_weight", lambda *arguments, factor=factor: weight(*arguments) * factor)
-        done = simulate(*structured_rl.load("bandit:1,0"), learners="del-un", steps=800, seeds=1, resume=tmp_path)
-        assert done.runs[0].regret == pytest.approx(4 * (1 + math.log(800)) / factor, abs=1)
-
-
-def test_one_seed_that_differs_discards_the_others(resumed, monkeypatch):
-    """The change shows in the replay of the first seed, and only later in the second."""
-    monkeypatch.setattr(Switching, "default_until", 400)
+@pytest.mark.parametrize("seeds_between", [[0], [0, 1], [3, 4], [2, 3]])
+def test_runs_of_two_settings_never_mix(resumed, monkeypatch, seeds_between):
     resumed()
-    untils = iter([100, 800, 100, 800])
-    monkeypatch.setattr(Switching, "reset", lambda self, x: vars(self).update(t=0, until=next(untils)))
-    assert resumed()[0] == [25, 200]
+    monkeypatch.setattr(Switching, "until", 20)
+    resumed(seeds=seeds_between)
+    assert resumed(seeds=5).regrets == [5] * 5
+    monkeypatch.setattr(Switching, "until", 10)
+    assert resumed(seeds=5).regrets == [2.5] * 5
 
 
-@pytest.mark.parametrize(
-    "with_option",
-    [lambda until: partial(Switching, until=until), lambda until: lambda *shape: Switching(*shape, until)],
-    ids=["partial", "closure"],
-)
-def test_an_option_that_acts_after_the_replay_still_tells_runs_apart(resumed, with_option):
-    assert resumed(with_option(400)) == ([100, 100], 4000)
-    assert resumed(with_option(800)) == ([200, 200], 4000)
-    assert resumed(with_option(400)) == ([100, 100], 400)
+def test_commands_that_shared_out_the_seeds_are_collected(resumed):
+    resumed(seeds=[0, 1, 2]), resumed(seeds=[3, 4, 5])
+    assert resumed(seeds=6).reused == [1, 2, 4, 5]
 
 
-UNTIL = 400
+def test_a_learner_that_does_not_repeat_itself_is_never_reused(resumed, monkeypatch):
+    unseeded = random.Random(0)
+    monkeypatch.setattr(Switching, "play", lambda self, x: unseeded.randrange(2))
+    assert [resumed().reused for _ in range(3)] == [[], [], []]
 
 
-def reading_a_global(states, actions):
-    return Switching(states, actions, UNTIL)
-
-
-@pytest.mark.parametrize("learner", [reading_a_global, lambda *shape: reading_a_global(*shape), Switching])
-def test_a_variable_that_acts_after_the_replay_still_tells_runs_apart(resumed, monkeypatch, learner):
-    for until, steps in (400, 4000), (800, 4000), (400, 400):
-        monkeypatch.setitem(globals(), "UNTIL", until)
-        monkeypatch.setattr(Switching, "default_until", until if learner is Switching else 10)
-        assert resumed(learner) == ([until / 4] * 2, steps)
+def test_options_tell_runs_apart_even_where_the_replay_cannot(resumed):
+    assert [resumed(partial(Switching, unused=value)).reused for value in (1, 2, 1)] == [[], [], [1, 2]]
 
 
 @pytest.mark.parametrize(
@@ -117,19 +154,21 @@ def test_a_variable_that_acts_after_the_replay_still_tells_runs_apart(resumed, m
 )
 def test_a_damaged_run_is_run_afresh(resumed, tmp_path, damage):
     resumed()
-    file = min(tmp_path.iterdir())
+    (file,) = tmp_path.glob("*-1.json")
     file.write_text(damage(file.read_text()))
-    assert resumed() == ([2.5, 2.5], 2200)
-    assert resumed() == ([2.5, 2.5], 400)
+    again = resumed()
+    assert (again.regrets, again.reused) == ([2.5] * 3, [2])
+    assert resumed().reused == [1, 2]
 
 
-def test_only_the_same_request_shares_a_file(tmp_path):
-    def files_after(model=MODEL, **options):
-        options = {"learners": "del-lip", "steps": 30, "seeds": 1, "executor": InProcess()} | options
-        assert simulate(*model, resume=tmp_path, **options) == simulate(*model, **options)
-        return len(list(tmp_path.iterdir()))
+def test_only_the_same_request_is_reused(tmp_path):
+    def is_reused(model=MODEL, **options):
+        options = {"learners": "del-lip", "steps": 10, "seeds": 2, "workers": 1} | options
+        done = simulate(*model, resume=tmp_path, **options)
+        assert done == simulate(*model, **options)
+        return bool(done.reused)
 
-    assert [files_after(), files_after(), files_after(seeds=2), files_after(steps=31)] == [1, 1, 2, 3]
-    assert [files_after(gamma=2), files_after(start=1), files_after(learners="del-un")] == [4, 5, 6]
-    assert files_after((MODEL[0], structured_rl.Lipschitz([0, 0, 1, 1], [0, 1], 2, 2))) == 7
-    assert files_after(structured_rl.load("two-cluster")) == 7
+    assert not any([is_reused(), is_reused(steps=11), is_reused(gamma=2), is_reused(start=1)])
+    assert not is_reused(learners={"del-lip": "del-un"})
+    assert not is_reused((MODEL[0], structured_rl.Lipschitz([0, 0, 1, 1], [0, 1], 2, 2)))
+    assert is_reused(structured_rl.load("two-cluster"))

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 from structured_rl.api.constants import Bounds
 from structured_rl.api.sentences import about_the_class
-from structured_rl.cli.shell import console, table
+from structured_rl.display.numbers import decimal
+from structured_rl.display.report import Report, Table, Title
 from structured_rl.exact.distributions import Vector
-from structured_rl.simulation.regret_plot import WIDE, constant_that_applies, short_figure
+from structured_rl.simulation.regret_plot import WIDE, constant_that_applies
 from structured_rl.simulation.results import Simulation
 from structured_rl.simulation.runs import Experiment
 from structured_rl.simulation.steps import PAPER_LEARNERS
 from structured_rl.spec.model import MDP
 from structured_rl.witness.bound import Bound
 
-_ROWS = 16
+ROWS = 16
+_TRACE = 0.001
+"""A search leaves a trace where a rate would be 0. This rate is one play in e¹⁰⁰⁰ steps."""
 _SEARCHED_PAIRS = 40
 """Past this many pairs, a bound that needs a search would take longer than most simulations."""
 
@@ -34,7 +37,7 @@ def lower_bound(known: Bounds, is_asked_for: bool) -> tuple[Bound | None, list[s
 
     bound = known[constant]
     assert bound is not None
-    value = bound.ends(4) if bound.width > WIDE else short_figure(bound.lower)
+    value = bound.ends(4) if bound.width > WIDE else decimal(bound.lower, 3)
     if bound.warning:
         value += f" ({bound.warning})"
     sentences = [f"The asymptotic lower bound on regret / log T is {constant}: {value}.", *about_the_class(problem)]
@@ -43,35 +46,28 @@ def lower_bound(known: Bounds, is_asked_for: bool) -> tuple[Bound | None, list[s
     return bound, sentences
 
 
-def show(
-    model: str,
-    experiment: Experiment,
-    simulation: Simulation,
-    bound: Bound | None,
-    about_the_bound: Sequence[str],
-    everything: bool,
-) -> None:
-    out = console()
-    out.print(f"{model}: {simulation.title()}\n")
-    out.print(table(*simulation.table()))
-    out.print()
+def report(
+    model: str, experiment: Experiment, simulation: Simulation, bound: Bound | None, about_the_bound: Sequence[str]
+) -> Report:
+    yield from [Title(f"{model}: {simulation.title()}"), "", simulation.table(), ""]
     gaps = experiment.gaps
     if gaps is not None and simulation.runs[0].steps > 1 and any(map(any, gaps)):
-        out.print(f"N / log T of each suboptimal pair{_beside(bound)}:")
-        header, rows = _plays_of_suboptimal_pairs(experiment.mdp, gaps, simulation, bound)
-        out.print(table(header, rows, None if everything else _ROWS))
-        out.print()
-    for sentence in about_the_bound:
-        out.print(sentence)
+        yield f"N / log T of each suboptimal pair{_beside(bound)}:"
+        yield _plays_of_suboptimal_pairs(experiment.mdp, gaps, simulation, bound)
+        yield ""
+    yield from about_the_bound
+    if bound is not None and bound.name == "K_structured" and simulation.ignoring_structure:
+        yield f"It assumes a structure that is not used in full by {', '.join(simulation.ignoring_structure)}."
     if bound is not None and _lies_below(simulation, bound):
-        out.print("A finite run may lie below K log T, since the bound holds only in the limit.")
-    for sentence in simulation.remarks():
-        out.print(sentence)
-    sources = [learner.source for learner in experiment.learners]
-    if printed := [name for name in PAPER_LEARNERS if name in sources]:
-        out.print(f"{', '.join(printed)}: the paper's Algorithm 1 as printed, faults included.")
-    if "del-repaired" in sources:
-        out.print("del-repaired: our variant, for which no theorem is claimed.")
+        yield "A finite run may lie below K log T, since the bound holds only in the limit."
+    yield from simulation.remarks()
+    names = [learner.name for learner in experiment.learners]
+    if printed := [name for name in PAPER_LEARNERS if name in names]:
+        yield f"{', '.join(printed)}: the paper's Algorithm 1 as printed, faults included."
+    if "del-tight" in names:
+        yield "del-tight: our repair of Algorithm 1, proved to reach (1 + γ) K_unstructured on ergodic models."
+    if "del-repaired" in names:
+        yield "del-repaired: our variant, for which no theorem is claimed."
 
 
 def _lies_below(simulation: Simulation, bound: Bound) -> bool:
@@ -87,9 +83,7 @@ def _beside(bound: Bound | None) -> str:
     return f", beside the rates η* of {bound.name}"
 
 
-def _plays_of_suboptimal_pairs(
-    mdp: MDP, gaps: Sequence[Vector], simulation: Simulation, bound: Bound | None
-) -> tuple[list[str], list[list[str]]]:
+def _plays_of_suboptimal_pairs(mdp: MDP, gaps: Sequence[Vector], simulation: Simulation, bound: Bound | None) -> Table:
     by_learner = simulation.by_learner
     log_T = math.log(simulation.runs[0].steps)
     header = ["state", "action", "gap"]
@@ -99,10 +93,11 @@ def _plays_of_suboptimal_pairs(
     for x, a in mdp.pairs:
         if not gaps[x][a]:
             continue
-        figures = [float(gaps[x][a])]
+        row = [mdp.names.state(x), mdp.names.action(x, a), decimal(float(gaps[x][a]), 3)]
         if bound is not None:
-            figures.append(float(bound.rate((x, a))))
+            rate = bound.rate((x, a))
+            row.append("≈0" if rate and (rate < _TRACE or bound.is_negligible((x, a))) else decimal(rate, 3))
         for runs in by_learner.values():
-            figures.append(statistics.fmean(run.counts[x][a] for run in runs) / log_T)
-        rows.append([mdp.names.state(x), mdp.names.action(x, a), *map(short_figure, figures)])
-    return [*header, *by_learner], rows
+            row.append(decimal(statistics.fmean(run.counts[x][a] for run in runs) / log_T, 3))
+        rows.append(row)
+    return Table([*header, *by_learner], rows)

@@ -1,10 +1,9 @@
 """Simulated runs, as JSON and CSV."""
 
-import csv
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import get_args
@@ -13,6 +12,7 @@ import msgspec
 
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.files import UnreadableFile, read_json, replacing
+from structured_rl.formats.sheets import Cell, write_sheet
 from structured_rl.reading.names import Names
 from structured_rl.spec.algorithm import Phase
 from structured_rl.spec.model import MDP
@@ -44,11 +44,11 @@ class Run:
     undecided: int | None = None
     """For `del` under a structure: the Explore steps at which a membership test or a search was undecided."""
     replay_digest: str = field(default="", compare=False, repr=False)
-    """A digest of the first steps, which a replay must reproduce before a kept run is reused."""
+    """A digest of the actions, which a replay must reproduce before kept runs are reused."""
 
 
 def run_document(run: Run) -> dict[str, object]:
-    document = dict(vars(run))
+    document = asdict(run)
     document["regret"] = None if run.regret is None else exact_text(run.regret)
     return document
 
@@ -93,16 +93,17 @@ def write_json(document: Mapping[str, object], path: Path) -> None:
 def write_csv(runs: Sequence[Run], path: str | os.PathLike[str], names: Names | None = None) -> None:
     """One row a run. The regret is rounded to a float; JSON has it exactly."""
     pairs = [f"N_{x}_{a}" for x, row in enumerate(_action_numbers(runs[0], names)) for a in row]
-    with replacing(Path(path)) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        # Programs may read the columns by position, so a new one goes last.
-        table.writerow(["learner", "seed", "steps", "regret", *PHASES, "nothing_confusing", *pairs, "undecided"])
-        for run in runs:
-            regret = None if run.regret is None else float(run.regret)
-            phases = [run.phases[phase] if run.phases else None for phase in PHASES]
-            plays = [n for row in run.counts for n in row]
-            label = _not_a_formula(run.learner)
-            table.writerow([label, run.seed, run.steps, regret, *phases, run.nothing_confusing, *plays, run.undecided])
+    # Programs may read the columns by position, so a new one goes last.
+    header = ["learner", "seed", "steps", "regret", *PHASES, "nothing_confusing", *pairs, "undecided"]
+    write_sheet(Path(path), header, map(_row, runs))
+
+
+def _row(run: Run) -> list[Cell]:
+    regret = None if run.regret is None else float(run.regret)
+    phases = [run.phases[phase] if run.phases else None for phase in PHASES]
+    plays = [n for row in run.counts for n in row]
+    cells: list[Cell | None] = [run.learner, run.seed, run.steps, regret, *phases, run.nothing_confusing]
+    return ["" if cell is None else cell for cell in (*cells, *plays, run.undecided)]
 
 
 def _action_numbers(run: Run, names: Names | None) -> Sequence[Sequence[object]]:
@@ -112,8 +113,3 @@ def _action_numbers(run: Run, names: Names | None) -> Sequence[Sequence[object]]
         if "0" in labels and all(map(str.isdecimal, labels)):
             return names.actions
     return [range(len(row)) for row in run.counts]
-
-
-def _not_a_formula(label: str) -> str:
-    """A leading quote keeps a spreadsheet from evaluating the label."""
-    return f"'{label}" if label.startswith(("=", "+", "-", "@", "\t", "\r")) else label

@@ -1,14 +1,25 @@
-"""What all our learners share: the counts, and the checks on what they are told."""
+"""What a learner is, and what all of ours share: the counts, and the checks on what they are told."""
 
 import operator
 from abc import ABC, abstractmethod
 from fractions import Fraction
-from typing import SupportsIndex
+from typing import Protocol, SupportsIndex, runtime_checkable
 
 from structured_rl.errors import InputError, InvalidNumber
 from structured_rl.exact.rationals import ONE, ZERO, Number, rational, short_text
 from structured_rl.spec.algorithm import Phase
 from structured_rl.spec.estimates import Counts
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """The StatisticalRL convention."""
+
+    def reset(self, x: int, /) -> object: ...
+
+    def play(self, x: int, /) -> int: ...
+
+    def update(self, x: int, a: int, reward: float, y: int, /) -> object: ...
 
 
 class Learner(ABC):

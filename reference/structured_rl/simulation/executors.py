@@ -1,16 +1,17 @@
-"""Where independent jobs run: in this process, in local processes, or on a Dask cluster."""
+"""Where independent jobs run: in this process, in loky's local processes, or on a Dask cluster."""
 
 import multiprocessing
 import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
-from functools import partial
 from queue import Empty, SimpleQueue
 from typing import ParamSpec, TypeVar
 
 from structured_rl.errors import InputError
-from structured_rl.simulation.processes import ChildDied, Worker
 
 Job = TypeVar("Job")
 Returned = TypeVar("Returned")
@@ -31,59 +32,46 @@ class InProcess(Executor):
         self, fn: Callable[Arguments, Returned], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Returned]:
         future: Future[Returned] = Future()
-        try:
-            future.set_result(fn(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
+        future.set_result(fn(*args, **kwargs))
         return future
-
-
-class LocalWorkers(ThreadPoolExecutor):
-    """Worker processes, each fed by a thread. Leaving the `with` block ends them, even in the middle of a job."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__(count)
-        self._workers = [Worker() for _ in range(count)]
-        self._idle: SimpleQueue[Worker] = SimpleQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
-
-    def submit(
-        self, fn: Callable[Arguments, Returned], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Returned]:
-        return super().submit(self._call, partial(fn, *args, **kwargs))
-
-    def _call(self, function: Callable[[], Returned]) -> Returned:
-        worker = self._idle.get()
-        try:
-            return worker.call(function)
-        finally:
-            self._idle.put(worker)
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.stop()
-        self.shutdown()
-        for worker in self._workers:
-            worker.close()
 
 
 @contextmanager
 def open_executor(workers: int | None = None, dask: str | None = None, jobs: int | None = None) -> Iterator[Executor]:
     """The Dask cluster at an address, or local processes: one per core by default, and no more than the jobs."""
+    import loky
+
     if dask is not None and workers is not None:
         raise NoWorkers("give a number of local workers or a Dask address, not both")
-    if workers is not None and workers < 1:
-        raise NoWorkers(f"at least one worker is needed, not {workers}")
+    if workers is None:
+        # In a worker of the user's own pool, the cores are already shared out.
+        workers = 1 if multiprocessing.parent_process() else loky.cpu_count()
+    if not isinstance(workers, int) or workers < 1:
+        raise NoWorkers(f"the number of workers must be a positive integer, not {workers!r}")
+    count = min(workers, jobs or workers)
     if dask is not None:
         yield from _cluster(dask)
-        return
-    count = workers or _free_cores()
-    if jobs is not None:
-        count = min(count, jobs)
-    with LocalWorkers(count) if count > 1 else InProcess() as executor:
+    elif count == 1:
+        yield InProcess()
+    else:
+        with local_workers(count) as executor:
+            yield executor
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Executor]:
+    """New interpreters, which start with the first job. Leaving the block ends them, even in the middle of one."""
+    import loky
+
+    # A daemon, such as a Dask worker, may start no process because it could leave an orphan. These leave none.
+    multiprocessing.current_process().daemon = False
+    # After Ctrl-C loky removes its semaphores, and need not warn of that.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    executor = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=[os.getpid()])
+    try:
         yield executor
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 def as_finished(
@@ -95,38 +83,38 @@ def as_finished(
     """Each job with its result, as soon as it has one. `waiting` is called about once a second meanwhile."""
     pending: dict[Future[Returned], Job] = {}
     finished: SimpleQueue[Future[Returned]] = SimpleQueue()
-
-    def take(future: Future[Returned]) -> tuple[Job, Returned]:
-        job = pending.pop(future)
-        try:
-            return job, future.result()
-        except ChildDied as death:
-            raise NoWorkers(f"the process that ran {job} crashed or ran out of memory: status {death.status}") from None
-
     try:
         for job in jobs:
             future = executor.submit(function, job)
             pending[future] = job
             future.add_done_callback(finished.put)
             while not finished.empty():
-                yield take(finished.get())
+                future = finished.get()
+                yield pending.pop(future), future.result()
         while pending:
             with suppress(Empty):
-                yield take(finished.get(timeout=1))
+                future = finished.get(timeout=1)
+                yield pending.pop(future), future.result()
             waiting()
-    except BrokenExecutor:
-        raise NoWorkers("a worker process died; it may have run out of memory") from None
+    except BrokenExecutor as cause:
+        raise NoWorkers("a worker process crashed or ran out of memory; with one worker, no process is used") from cause
     finally:
         for future in pending:
             future.cancel()
 
 
-def _free_cores() -> int:
-    if multiprocessing.parent_process() is not None:
-        return 1  # The user's own pool already shares out the cores.
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def _start_worker(parent: int) -> None:
+    """What a worker prints goes to standard error. It ends at Ctrl-C, and when its parent does."""
+    os.dup2(2, 1)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
 def _cluster(address: str) -> Iterator[Executor]:

@@ -1,38 +1,31 @@
-"""How to make each learner of a simulation: ours by name, and anyone's by a factory or its import path."""
+"""How to make each learner of a simulation: ours and StatisticalRL's by name, and anyone's by a factory or its path."""
 
 import ast
-import pickle
 import pkgutil
 import reprlib
+import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import TypeAlias
 
 from structured_rl.errors import InputError
-from structured_rl.simulation.learners import NAMES, make_learner
-from structured_rl.simulation.pickling import pickled
+from structured_rl.exact.rationals import Number, rational
+from structured_rl.simulation.base_learner import Agent
+from structured_rl.simulation.learners import NAMES, make_learner, uses
+from structured_rl.simulation.statisticalrl import make_statisticalrl
+from structured_rl.simulation.steps import ALGORITHM_1
 from structured_rl.spec.model import MDP
-from structured_rl.spec.structure import Structure
-
-
-@runtime_checkable
-class Agent(Protocol):
-    """The StatisticalRL convention."""
-
-    def reset(self, x: int, /) -> object: ...
-
-    def play(self, x: int, /) -> int: ...
-
-    def update(self, x: int, a: int, reward: float, y: int, /) -> object: ...
-
+from structured_rl.spec.structure import Structure, Unstructured
+from structured_rl.structures.general import parts_of
 
 Factory: TypeAlias = Callable[..., Agent]
 """Takes the number of states, the number of actions (one per state if they differ), and any options."""
 Learners: TypeAlias = str | Factory | Sequence[str | Factory] | Mapping[str, str | Factory]
-"""Our names, import paths or factories. A mapping gives each a label."""
+"""Names, import paths or factories. A mapping gives each a label."""
 
 
 class BadLearner(InputError):
@@ -42,21 +35,21 @@ class BadLearner(InputError):
 @dataclass(frozen=True)
 class LabelledFactory:
     label: str
-    source: str | Factory
-    """One of our names, an import path, or a factory."""
-    options: Mapping[str, object] = field(default_factory=dict)
+    name: str
+    """One of our names, an import path, or what the factory is called."""
+    factory: Factory
+    options: Mapping[str, object]
 
     @property
     def is_ours(self) -> bool:
-        return self.source in NAMES
+        return self.name in NAMES
 
     def make(self, mdp: MDP, structure: Structure | None) -> Agent:
         """Only our learners are told the structure."""
-        states = len(mdp.states)
         actions = mdp.shape[0] if len(set(mdp.shape)) == 1 else mdp.shape
-        factory = self._factory(structure)
+        options = {"structure": structure, **self.options} if self.is_ours else self.options
         try:
-            agent = factory(states, actions, **self.options)
+            agent = self.factory(len(mdp.states), actions, **options)
         except InputError:
             raise
         except (Exception, SystemExit) as cause:
@@ -65,30 +58,10 @@ class LabelledFactory:
             raise BadLearner(f"{self.label} does not make a learner with the methods reset, play and update")
         return agent
 
-    def _factory(self, structure: Structure | None) -> Factory:
-        if not isinstance(self.source, str):
-            return self.source
-        if self.is_ours:
-            return partial(make_learner, self.source, structure=structure)
-        if "." not in self.source and ":" not in self.source:
-            raise BadLearner(f"a learner is {', '.join(NAMES)} or a path like module:Factory, not {self.source!r}")
-        file, _, name = self.source.partition(":")
-        if file.endswith(".py") and Path(file).is_file():
-            module = ".".join(Path(file).with_suffix("").parts)
-            raise BadLearner(f"name a learner by its module and not its file, as in {module}:{name or 'Factory'}")
-        try:
-            imported: Factory = pkgutil.resolve_name(self.source)
-        except (Exception, SystemExit) as cause:
-            raise BadLearner(f"cannot import {self.source}: {describe(cause)}") from cause
-        return imported
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """A user's own process pool sends this with plain pickle, which cannot send a closure."""
-        return _unpickled, (pickled((self.label, self.source, self.options)),)
-
-
-def _unpickled(fields: bytes) -> LabelledFactory:
-    return LabelledFactory(*pickle.loads(fields))
+    def ignores(self, structure: Structure | None) -> bool:
+        """Whether the learner is not told some part of the structure, or makes no use of it."""
+        parts = [part for part in parts_of(structure) if not isinstance(part, Unstructured)]
+        return any("structure" in self.options or not uses(self.name, part) for part in parts)
 
 
 def describe(error: BaseException) -> str:
@@ -97,7 +70,8 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def labelled_factories(learners: Learners) -> list[LabelledFactory]:
+def labelled_factories(learners: Learners, gamma: Number = 1) -> list[LabelledFactory]:
+    """γ goes to each version of Algorithm 1 that has none of its own."""
     if isinstance(learners, Mapping):
         labels = [str(label) for label in learners]
         sources = list(learners.values())
@@ -106,19 +80,46 @@ def labelled_factories(learners: Learners) -> list[LabelledFactory]:
         labels = _default_labels(sources)
     if not labels or len(set(labels)) < len(labels):
         raise BadLearner(f"give at least one learner, each once and under its own name, not {labels}")
-    return [_labelled(label, source) for label, source in zip(labels, sources)]
+    found = [_labelled(label, source) for label, source in zip(labels, sources)]
+    if rational(gamma) == 1:
+        return found
+    takers = [each for each in found if each.name in ALGORITHM_1 and "gamma" not in each.options]
+    if not takers:
+        versions = ", ".join(ALGORITHM_1)
+        raise InputError(f"γ is for {versions} with no γ of their own, so it would not change {', '.join(labels)}")
+    return [replace(each, options={**each.options, "gamma": gamma}) if each in takers else each for each in found]
 
 
 def _labelled(label: str, source: str | Factory) -> LabelledFactory:
     """A text may end in keyword arguments, as in `del-lip(gamma=1/2)` or `package.module:Factory(depth=3)`."""
+    if callable(source):
+        return LabelledFactory(label, _name(source), source, {})
     if not isinstance(source, str):
-        if not callable(source):
-            raise BadLearner(f"each run needs a new learner, so give a class or function that makes {label}")
-        return LabelledFactory(label, source)
+        raise BadLearner(f"each run needs a new learner, so give a class or function that makes {label}")
     name, bracket, rest = source.partition("(")
     name = name.strip()
     options = _options(name, bracket + rest.strip()) if bracket else {}
-    return LabelledFactory(label, name, options)
+    return LabelledFactory(label, name, _factory(name), options)
+
+
+def _factory(name: str) -> Factory:
+    if name in NAMES:
+        return partial(make_learner, name)
+    if name.startswith(("statisticalrl:", "statisticalrl_learners.")):
+        return partial(make_statisticalrl, name.removeprefix("statisticalrl:"))
+    if "." not in name and ":" not in name:
+        kinds = f"{', '.join(NAMES)}, a name like statisticalrl:UCRL2 or a path like module:Factory"
+        raise BadLearner(f"a learner is {kinds}, not {name!r}")
+    file, _, attribute = name.partition(":")
+    if file.endswith(".py") and Path(file).is_file():
+        module = ".".join(Path(file).with_suffix("").parts)
+        raise BadLearner(f"name a learner by its module and not its file, as in {module}:{attribute or 'Factory'}")
+    try:
+        with redirect_stdout(sys.stderr):
+            imported: Factory = pkgutil.resolve_name(name)
+    except (Exception, SystemExit) as cause:
+        raise BadLearner(f"cannot import {name}: {describe(cause)}") from cause
+    return imported
 
 
 def _default_labels(sources: Sequence[str | Factory]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Learners with `reset`, `play` and `update`, the convention of StatisticalRL."""
+"""Our learners, by name."""
 
 from collections.abc import Collection
 from numbers import Integral
@@ -11,6 +11,8 @@ from structured_rl.simulation.repaired import Repaired
 from structured_rl.simulation.steps import ALGORITHM_1, Zeta
 from structured_rl.spec.estimates import Counts, empirical_model
 from structured_rl.spec.structure import Structure
+from structured_rl.structures.known import KnownRewards, KnownTransitions
+from structured_rl.structures.lipschitz import Lipschitz
 
 NAMES = (*ALGORITHM_1, "del-repaired")
 
@@ -40,6 +42,15 @@ def make_learner(
         option = "gamma" if zeta is None else "zeta"
         raise InputError(f"{name} has no option {option}, which belongs to {', '.join(ALGORITHM_1)}")
     return Repaired(shape, structure)
+
+
+def uses(name: str, part: Structure) -> bool:
+    """Whether the named learner makes use of this part of a structure."""
+    if isinstance(part, KnownRewards | KnownTransitions):
+        return name in NAMES and name != "del-tight"
+    if isinstance(part, Lipschitz):
+        return name in ("del", "del-lip", "del-repaired")
+    return name == "del"
 
 
 def _shape(states: SupportsIndex, actions: SupportsIndex | Collection[SupportsIndex]) -> tuple[int, ...]:

@@ -12,10 +12,10 @@ _REGISTRY = threading.RLock()
 """cloudpickle has one list of modules for all threads."""
 
 
-def pickled(value: object, with_own_modules: bool = False) -> bytes:
-    """The user's own modules can go along as they are in memory. Importing them afresh would lose a changed setting."""
+def pickled(value: object) -> bytes:
+    """The user's own modules go along as they are in memory. Importing them afresh would lose a changed setting."""
     with _REGISTRY:
-        modules = _own_modules() if with_own_modules else []
+        modules = _own_modules()
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -23,6 +23,15 @@ def pickled(value: object, with_own_modules: bool = False) -> bytes:
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+def can_be_sent(value: object) -> bool:
+    """Lambdas, closures and a notebook's classes can reach a worker. An open file or a lock cannot."""
+    try:
+        pickled(value)
+    except Exception:  # An object may refuse with any error.
+        return False
+    return True
 
 
 def _own_modules() -> list[ModuleType]:

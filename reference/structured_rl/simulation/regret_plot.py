@@ -4,14 +4,15 @@ import math
 import re
 import statistics
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from structured_rl.api.constants import Bounds
 from structured_rl.api.lower_bounds import bounds
-from structured_rl.display.axes import axes_to_draw_on, plain_text
+from structured_rl.display.axes import axes_to_draw_on, label_log_scale, plain_text
+from structured_rl.display.numbers import decimal
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import to_decimal
 from structured_rl.formats.runs import Run
@@ -24,8 +25,12 @@ from structured_rl.witness.problem import CONSTANTS, Constant
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Band: TypeAlias = Literal["range", "confidence"]
+
 WIDE = Fraction(1, 1000)
 """Past this relative width, the three digits of a label would not hold for the whole interval."""
+_FLATTENED = 10
+"""A line that ends this many times lower than another is hard to read on a linear axis."""
 _UPPER_BOUNDS: Mapping[Constant, str] = {"K_un": ":", "K_lip": "-."}
 
 
@@ -46,74 +51,98 @@ def constant_that_applies(known: Bounds) -> Constant:
 def draw_regret(
     ax: "Axes | None",
     by_learner: Mapping[str, Sequence[Run]],
+    ignoring_structure: Sequence[str],
     known: Bounds | None,
     upper_bounds: bool,
     labels: Mapping[str, str],
+    log_regret: bool | None,
+    band: Band,
 ) -> "Axes":
     if unknown := set(labels) - {*by_learner, *CONSTANTS}:
         raise InputError(f"the labels {sorted(unknown)} are for no constant, and for none of {list(by_learner)}")
+    if band not in get_args(Band):
+        raise InputError(f"the band is 'range' or 'confidence', not {band!r}")
     axes = axes_to_draw_on(ax)
-    names = _short_names(list(by_learner))
-    for learner, runs in by_learner.items():
-        _draw_runs(axes, runs, labels.get(learner, plain_text(names[learner])))
+    names = {learner: labels.get(learner, plain_text(name)) for learner, name in _short_names(by_learner).items()}
+    ends = [_draw_runs(axes, runs, names[learner], band) for learner, runs in by_learner.items()]
 
-    legend_title = None
+    note = ""
     if known is not None:
         last_step = max(runs[0].steps for runs in by_learner.values())
         constant = constant_that_applies(known)
-        if (bound := known[constant]) is not None:
-            label = labels.get(constant, _lower_bound_label(bound))
-            _draw_slope(axes, bound.lower, last_step, label, "black", "--")
+        if (bound := known[constant]) is None:
+            note = plain_text(f"No lower bound: {known.reasons[constant]}.")
         else:
-            legend_title = plain_text(textwrap.fill(f"No lower bound: {known.reasons[constant]}.", 50))
+            label = labels.get(constant, _lower_bound_label(bound))
+            ends.append(_draw_slope(axes, bound.lower, last_step, label, "black", "--"))
+            if constant == "K_structured" and ignoring_structure:
+                note = f"Not using the bound's structure: {', '.join(names[each] for each in ignoring_structure)}."
         for name, style in _UPPER_BOUNDS.items() if upper_bounds else ():
             if (bound := known[name]) is not None:
-                label = labels.get(name, f"{name}, an upper bound on K: {short_figure(bound.upper)} log T")
-                _draw_slope(axes, bound.upper, last_step, label, "grey", style)
+                label = labels.get(name, f"{name}, an upper bound on K: {decimal(bound.upper, 3)} log T")
+                ends.append(_draw_slope(axes, bound.upper, last_step, label, "grey", style))
 
     axes.set(xscale="log", xlabel="steps T", ylabel="regret")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter("")
-    axes.legend(loc="upper left", title=legend_title, alignment="left", edgecolor="none")
+    lowest = min(filter(None, ends), default=1)
+    if log_regret or (log_regret is None and max(ends) > _FLATTENED * lowest):
+        axes.set_yscale("log")
+        axes.set_ylim(bottom=lowest / 30)
+        label_log_scale(axes)
+    title = textwrap.fill(note, 45, break_on_hyphens=False)
+    axes.legend(loc="upper left", title=title, alignment="left", edgecolor="none")
     return axes
 
 
-def _draw_runs(axes: "Axes", runs: Sequence[Run], label: str) -> None:
-    """The mean over the seeds, in a band from the least to the most."""
-    steps = [step for step, _ in runs[0].curve]
-    curves = [[regret for _, regret in run.curve] for run in runs]
-    by_step = list(zip(*curves))
-    (line,) = axes.plot(steps, [statistics.fmean(regrets) for regrets in by_step], label=label)
-    least = [min(regrets) for regrets in by_step]
-    most = [max(regrets) for regrets in by_step]
-    axes.fill_between(steps, least, most, color=line.get_color(), alpha=0.15, linewidth=0)
+def _draw_runs(axes: "Axes", runs: Sequence[Run], label: str, band: Band) -> float:
+    """The mean over the seeds, in its band. The result is the height at which the line ends."""
+    curves = [dict(run.curve) for run in runs]
+    steps = [step for step in curves[0] if all(step in curve for curve in curves)]
+    by_step = [[curve[step] for curve in curves] for step in steps]
+    means = [statistics.fmean(regrets) for regrets in by_step]
+    (line,) = axes.plot(steps, means, label=label)
+    if len(runs) > 1:
+        lows, highs = zip(*map(_range if band == "range" else _confidence_interval, by_step))
+        axes.fill_between(steps, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
+    return means[-1]
 
 
-def _draw_slope(axes: "Axes", K: Fraction, last_step: int, label: str, colour: str, style: str) -> None:
+def _range(regrets: Sequence[float]) -> tuple[float, float]:
+    return min(regrets), max(regrets)
+
+
+def _confidence_interval(regrets: Sequence[float]) -> tuple[float, float]:
+    """Student's interval for the mean, at 95%. Regret is never negative."""
+    from scipy.special import stdtrit
+
+    mean = statistics.fmean(regrets)
+    margin = float(stdtrit(len(regrets) - 1, 0.975)) * statistics.stdev(regrets) / math.sqrt(len(regrets))
+    return max(mean - margin, 0), mean + margin
+
+
+def _draw_slope(axes: "Axes", K: Fraction, last_step: int, label: str, colour: str, style: str) -> float:
     """With many points, so that it stays right if the user makes the axis linear."""
     steps = [last_step ** (i / 200) for i in range(201)]
     heights = [float(K) * math.log(step) for step in steps]
     axes.plot(steps, heights, label=label, color=colour, linestyle=style, linewidth=1)
+    return heights[-1]
 
 
 def _lower_bound_label(bound: Bound) -> str:
     if bound.width > WIDE:
         rounded_down = float(to_decimal(bound.lower, Context(prec=3, rounding=ROUND_FLOOR)))
-        label = f"asymptotic lower bound: {short_figure(rounded_down)} log T\n(proved lower end)"
+        label = f"asymptotic lower bound: {decimal(rounded_down, 3)} log T\n(proved lower end)"
     else:
-        label = f"asymptotic lower bound: {short_figure(bound.lower)} log T"
+        label = f"asymptotic lower bound: {decimal(bound.lower, 3)} log T"
     if bound.warning:
         label += "\n" + textwrap.fill(f"({bound.warning})", 40)
     return label
 
 
-def short_figure(value: Fraction | float) -> str:
-    return f"{float(value):,.0f}" if 999.5 <= value < 10**7 else f"{float(value):.3g}"
-
-
-def _short_names(learners: Sequence[str]) -> dict[str, str]:
+def _short_names(learners: Collection[str]) -> dict[str, str]:
     """`package.module:Factory(depth=3)` becomes `Factory(depth=3)`, unless two would then look alike."""
-    short = {learner: re.sub(r"^[\w.]+:(?=[A-Za-z_][\w.]*(\(|$))", "", learner) for learner in learners}
+    short = {learner: re.sub(r"^[\w.]+:(?=[A-Za-z_][\w.-]*(\(|$))", "", learner) for learner in learners}
     if len(set(short.values())) < len(short):
         return {learner: learner for learner in learners}
     return short

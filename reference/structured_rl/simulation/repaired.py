@@ -1,10 +1,10 @@
-"""`del-repaired`: our variant of DEL. It is exact and has no theorem; docs/learners.md measures each difference."""
+"""`del-repaired`: our variant of DEL. It is exact, and has no theorem."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
-from typing import NamedTuple, SupportsIndex
+from typing import NamedTuple, SupportsIndex, TypeAlias
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real, floor
@@ -12,16 +12,20 @@ from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
 from structured_rl.search.policies import solve
 from structured_rl.simulation.base_learner import Learner
-from structured_rl.simulation.pooling import SCALE, neighbours, plays_nearby, pooled
 from structured_rl.simulation.steps import estimator
 from structured_rl.spec.algorithm import Phase, least_played, log
-from structured_rl.spec.estimates import Counts
+from structured_rl.spec.estimates import Counts, Tally
+from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import Structure
 from structured_rl.structures.general import lipschitz_part, parts_of
 from structured_rl.structures.known import KnownRewards, KnownTransitions
 
 _BIAS_UNIT = 1 << 32
+SCALE = 1 << 12
+Neighbours: TypeAlias = Sequence[tuple[int, Pair]]
+"""Each pair with c < 2, itself included, nearest first. c is rounded up and multiplied by SCALE."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Review:
     t: int
     plan: Plan
     plays: tuple[int, ...]
+    estimates: tuple[Kernel, ...]
     candidates: tuple[int, ...]
     gaps: tuple[Fraction, ...] | None = None
     """None in Estimate."""
@@ -103,14 +108,15 @@ class Repaired(Learner):
 
     def _make_review(self, x: int, plan: Plan) -> Review:
         plays, actions = self.counts.plays[x], range(self.shape[x])
+        estimates = self._pooled_model(range(x, x + 1)).kernels[x]
         if unknown := tuple(a for a in actions if not plan.gain.is_constant or self._is_unknown((x, a))):
-            return Review(self.t, plan, plays, unknown)
-        values = [kernel.value(plan.bias) for kernel in self._pooled_model(range(x, x + 1)).kernels[x]]
+            return Review(self.t, plan, plays, estimates, unknown)
+        values = [kernel.value(plan.bias) for kernel in estimates]
         top = max(values)
         means = cache(partial(_means, self._estimate(self.counts), plan.bias))
         coverage = {a: self._coverage((x, a), top, plan.bias.highest, means) for a in actions if values[a] < top}
         candidates = tuple(a for a in actions if a not in coverage or coverage[a].evidence <= coverage[a].level)
-        return Review(self.t, plan, plays, candidates, tuple(top - value for value in values), coverage)
+        return Review(self.t, plan, plays, estimates, candidates, tuple(top - value for value in values), coverage)
 
     def _is_unknown(self, z: Pair) -> bool:
         return plays_nearby(self.counts, self._near[z]) < 1
@@ -165,3 +171,55 @@ class Repaired(Learner):
 
 def _means(phi: MDP, h: Vector, z: Pair) -> tuple[Fraction, Fraction]:
     return phi[z].r, phi[z].p @ h
+
+
+# Under a Lipschitz structure, the plays of one pair also tell about its neighbours.
+
+
+def neighbours(z: Pair, pairs: Sequence[Pair], structure: Lipschitz | None) -> Neighbours:
+    if structure is None:
+        return [(0, z)]
+    found = []
+    for other in pairs:
+        rounded_up = -floor(-SCALE * structure.c(z, other))
+        if rounded_up < 2 * SCALE:
+            found.append((rounded_up, other))
+    return sorted(found)
+
+
+def plays_nearby(counts: Counts, near: Neighbours) -> Fraction:
+    """Σ N(z) [1 − c]₊."""
+    return Fraction(sum(counts.tallies[x][a].plays * (SCALE - c) for c, (x, a) in near if c < SCALE), SCALE)
+
+
+def pooled(counts: Counts, near: Neighbours, imaginary: int) -> Tally:
+    """The neighbours' tallies with weights [1 − c/b]₊, and imaginary plays that pay 1/2 and lead anywhere.
+
+    The counts of the result are scaled to be integers, so only their ratios mean anything.
+    """
+    bandwidth = _bandwidth(counts, near)
+    states = len(counts.tallies)
+    earned = Fraction(bandwidth * states * imaginary, 2)
+    next_states = [bandwidth * imaginary] * states
+    for c, (x, a) in near:
+        if c >= bandwidth:
+            break
+        share = (bandwidth - c) * states
+        earned += share * counts.tallies[x][a].earned
+        for y, times in counts.tallies[x][a].next_states.items():
+            next_states[y] += share * times
+    return Tally(sum(next_states), earned, dict(enumerate(next_states)), None)
+
+
+def _bandwidth(counts: Counts, near: Neighbours) -> int:
+    """The b ≤ 1 with Σ N c [b − c]₊ = 1, which balances bias against noise. It shrinks as the counts grow."""
+    bandwidth = SCALE
+    first_moment = second_moment = 0
+    for c, (x, a) in near:
+        if c >= bandwidth:
+            break
+        first_moment += counts.tallies[x][a].plays * c
+        second_moment += counts.tallies[x][a].plays * c * c
+        if first_moment:
+            bandwidth = min(bandwidth, (SCALE**2 + second_moment) // first_moment + 1)
+    return bandwidth

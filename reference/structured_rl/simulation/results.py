@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from structured_rl.api.constants import Bounds
-from structured_rl.display.old import html_table
+from structured_rl.display.numbers import decimal
+from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.errors import InputError, NotApplicable
 from structured_rl.exact.backend import exact_sum
-from structured_rl.exact.rationals import short_text
 from structured_rl.formats.rewards import ByNextState
 from structured_rl.formats.runs import PHASES, Run
-from structured_rl.simulation.regret_plot import bounds_for_a_plot, draw_regret
+from structured_rl.simulation.regret_plot import Band, bounds_for_a_plot, draw_regret
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure
 
@@ -36,18 +36,22 @@ class Summary:
     worst: Fraction
 
     def __repr__(self) -> str:
-        return f"<Regret: mean {short_text(self.mean)}, from {short_text(self.best)} to {short_text(self.worst)}>"
+        return f"<Regret: mean {decimal(self.mean)}, from {decimal(self.best)} to {decimal(self.worst)}>"
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Reportable):
     runs: Sequence[Run]
     """By learner and then by seed, in the order given."""
     mdp: MDP | None = field(default=None, compare=False)
     """Runs that were read from a file need no model, except to plot its bound."""
     structure: Structure | None = field(default=None, compare=False)
     notes: Sequence[str] = field(default=(), compare=False)
-    """What was left out, and why."""
+    """What was left out or reused, and why."""
+    reused: Sequence[Run] = field(default=(), compare=False)
+    """The runs that came from the folder `resume`."""
+    ignoring_structure: Sequence[str] = field(default=(), compare=False)
+    """The learners that were not told some part of the structure, or make no use of it."""
 
     @property
     def by_learner(self) -> dict[str, list[Run]]:
@@ -82,11 +86,15 @@ class Simulation:
         upper_bounds: bool = False,
         any_size: bool = False,
         labels: Mapping[str, str] | None = None,
+        log_regret: bool | None = False,
+        band: Band = "range",
     ) -> "Axes":
         """Draw each learner's regret against log T, with the lower bound K log T that applies.
 
         `bounds` may be False, or those of `bounds(mdp, structure)`. `upper_bounds` adds the paper's K_un and K_lip.
         `any_size` is as in `bounds`. `labels` maps learners and constants to Matplotlib labels of your own.
+        `log_regret=None` makes the axis logarithmic if one line would flatten another. The `band` is the "range" of
+        the seeds, or a 95% "confidence" interval for their mean.
         """
         if any(run.regret is None for run in self.runs):
             raise NotApplicable(f"there is nothing to plot: {NO_GAPS}")
@@ -97,14 +105,19 @@ class Simulation:
             raise InputError("these bounds are those of another model than the one that was simulated")
         if known and any_size:
             known = replace(known, any_size=True)
-        return draw_regret(ax, self.by_learner, known, upper_bounds, labels or {})
+        return draw_regret(
+            ax, self.by_learner, self.ignoring_structure, known, upper_bounds, labels or {}, log_regret, band
+        )
 
     @cached_property
     def _bounds(self) -> Bounds | None:
         return None if self.mdp is None else bounds_for_a_plot(self.mdp, self.structure)
 
-    def table(self) -> tuple[list[str], list[list[str]]]:
-        """The header and rows of the summary: each learner's regret, and its share of steps in each phase."""
+    def report(self) -> Report:
+        return [Title(f"Simulation: {self.title()}"), self.table(), *self.remarks()]
+
+    def table(self) -> Table:
+        """The summary: each learner's regret, and its share of steps in each phase."""
         rows = []
         for learner, runs in self.by_learner.items():
             regrets: Sequence[Fraction | float | None] = [None] * 3
@@ -117,7 +130,7 @@ class Simulation:
                 counts = [run.phases[phase] for run in runs if run.phases]
                 row.append(f"{statistics.fmean(counts) / runs[0].steps:.2%}" if counts else "")
             rows.append(row)
-        return ["learner", "regret", "std", "worst", *PHASES], rows
+        return Table(["learner", "regret", "std", "worst", *PHASES], rows)
 
     def title(self) -> str:
         """Such as "3,000 steps, seeds 0 to 2, Bernoulli rewards"."""
@@ -154,15 +167,11 @@ class Simulation:
         width = max(map(len, self.by_learner), default=0)
         lines = []
         for learner, runs in self.by_learner.items():
-            mean = "undefined" if runs[0].regret is None else short_text(self.regret(learner).mean)
+            mean = "undefined" if runs[0].regret is None else decimal(self.regret(learner).mean)
             lines.append(f"{learner:{width}}  {len(runs):,} × {runs[0].steps:,} steps, mean regret {mean}")
         if self.mdp is not None:
             lines.append(f"With {_reward_law(self.mdp)}.")
         return "\n".join(lines + self.remarks())
-
-    def _repr_html_(self) -> str:
-        header, rows = self.table()
-        return html_table(f"Simulation: {self.title()}", header, rows, self.remarks())
 
 
 def _reward_law(mdp: MDP) -> str:

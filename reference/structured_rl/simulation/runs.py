@@ -1,30 +1,42 @@
-"""Several learners on several seeds."""
+"""Runs of learners on seeds."""
 
+import hashlib
+import operator
 import os
+import pickle
+import random
+import sys
+import threading
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from pathlib import Path
+from typing import TypeAlias
 
+from structured_rl.display.numbers import counted, shortened
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, InvalidStructure, NotApplicable, PastLimit
-from structured_rl.exact.rationals import Number, rational
-from structured_rl.formats.runs import Run
+from structured_rl.exact.distributions import Vector
+from structured_rl.exact.rationals import ZERO, Number
+from structured_rl.formats.files import replacing
+from structured_rl.formats.json_models import to_document
+from structured_rl.formats.runs import PHASES, Run
 from structured_rl.search.policies import require_mdp, solve
 from structured_rl.search.progress import Progress, silent
-from structured_rl.simulation.environments import require_more_than_means
-from structured_rl.simulation.executors import InProcess, as_finished, open_executor
-from structured_rl.simulation.explanations import explain_step
-from structured_rl.simulation.factories import LabelledFactory, Learners, labelled_factories
-from structured_rl.simulation.processes import can_be_sent
-from structured_rl.simulation.results import Simulation as Simulation
-from structured_rl.simulation.resuming import KeptRuns, steps_to_replay
-from structured_rl.simulation.running import RunRequest, StepProgress, check_learner, run_on_worker, run_one
-from structured_rl.simulation.steps import ALGORITHM_1
-from structured_rl.simulation.tracing import traced_runs
+from structured_rl.simulation.base_learner import Agent, Learner
+from structured_rl.simulation.environments import Environment, require_more_than_means
+from structured_rl.simulation.executors import InProcess, as_finished, local_workers, open_executor
+from structured_rl.simulation.explanations import reasons
+from structured_rl.simulation.factories import BadLearner, LabelledFactory, Learners, describe, labelled_factories
+from structured_rl.simulation.pickling import can_be_sent, pickled
+from structured_rl.simulation.results import Simulation
+from structured_rl.simulation.resuming import KeptRuns, digest
+from structured_rl.simulation.tracing import trace_lines
 from structured_rl.spec.model import MDP
 from structured_rl.spec.setting import require_reward_laws
 from structured_rl.spec.structure import Structure
@@ -37,6 +49,7 @@ MAX_GAP = 10**100
 """Curves and tables are in floats."""
 PAPER_LEARNER_PAIRS = 12
 """Past this many pairs, the default runs of the paper's learner would take minutes."""
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def simulate(
@@ -48,6 +61,7 @@ def simulate(
     seeds: int | Collection[int] = DEFAULT_SEEDS,
     start: int = 0,
     gamma: Number = 1,
+    workers: int | None = None,
     executor: Executor | None = None,
     resume: str | os.PathLike[str] | None = None,
     trace: str | os.PathLike[str] | None = None,
@@ -57,10 +71,10 @@ def simulate(
 
     Each finished run is kept in the folder `resume`, and reused if a replay agrees. `trace` is a file for every step.
     """
+    if executor and workers is not None:
+        raise InputError("give a number of local workers or an executor, not both")
     experiment = Experiment(mdp, structure, learners, steps, seeds, start, gamma)
-    in_this_process = trace or not can_be_sent([structure, experiment.learners])
-    jobs = 1 if in_this_process else len(experiment.requests)
-    with nullcontext(executor) if executor else open_executor(jobs=jobs) as chosen:
+    with nullcontext(executor) if executor else open_executor(workers, jobs=len(experiment.requests)) as chosen:
         return experiment.run(chosen, Path(resume) if resume else None, Path(trace) if trace else None, progress)
 
 
@@ -72,8 +86,34 @@ def explain(
     return explain_step(request, step, silent)
 
 
+@dataclass(frozen=True)
+class RunRequest:
+    """One learner on one seed."""
+
+    mdp: MDP
+    structure: Structure | None
+    gaps: tuple[Vector, ...] | None
+    learner: LabelledFactory
+    seed: int
+    start: int
+    steps: int
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Whatever the executor, the user's closures and modules go along as they are in memory."""
+        fields = self.mdp, self.structure, self.gaps, self.learner, self.seed, self.start, self.steps
+        return _unpickled_request, (pickled(fields),)
+
+
+def _unpickled_request(fields: bytes) -> RunRequest:
+    return RunRequest(*pickle.loads(fields))
+
+
+Observer: TypeAlias = Callable[[RunRequest, Agent, int, int, int, Fraction, int], None]
+"""Sees the request, the learner and (t, x, a, reward, y) at each step, before the learner's update."""
+
+
 class Experiment:
-    """The runs that were asked for, and those that have finished. Whatever can be refused is, before any starts."""
+    """The runs that were asked for. Whatever can be refused is, before any starts."""
 
     def __init__(
         self,
@@ -92,26 +132,27 @@ class Experiment:
             raise InvalidModel(f"the start {start!r} is not a state from 0 to {len(mdp.states) - 1}")
         if structure is not None and not isinstance(structure, Structure):
             raise InvalidStructure("the second argument is a structure, such as Lipschitz; give learners as learners=…")
-        chosen_seeds = _seeds(seeds)
+        self.seeds = _seeds(seeds)
         self.mdp = mdp
         self.structure = placed_on(mdp, structure)  # Learners see no names, so they cannot place it themselves.
         self.notes: list[str] = []
-        self.learners = _with_gamma(labelled_factories(self._defaults() if learners is None else learners), gamma)
+        self.learners = labelled_factories(self._defaults() if learners is None else learners, gamma)
         require_more_than_means(mdp)
         if any(learner.is_ours for learner in self.learners):
-            _require_the_papers_rewards(mdp)
+            try:
+                require_reward_laws(mdp)
+            except NotApplicable as cause:
+                raise NotApplicable(f"DEL needs reward laws on [0, 1], but {cause}") from None
 
         self.gaps = solve(mdp).gaps
         if self.gaps and max(map(max, self.gaps)) > MAX_GAP:
             raise PastLimit("a simulation needs gaps of at most 1e100: scale the rewards down")
         self.requests: list[RunRequest] = []
-        steps = int(steps)
-        replayed = steps_to_replay(steps)
         for learner in self.learners:
-            first = RunRequest(mdp, self.structure, self.gaps, learner, chosen_seeds[0], int(start), steps, replayed)
-            check_learner(first)
-            self.requests += [replace(first, seed=seed) for seed in chosen_seeds]
-        self.finished: dict[RunRequest, Run] = {}
+            first = RunRequest(mdp, self.structure, self.gaps, learner, self.seeds[0], int(start), int(steps))
+            with _shared_state(first):
+                learner.make(mdp, self.structure)  # It refuses a bad option.
+            self.requests += [replace(first, seed=seed) for seed in self.seeds]
 
     def _defaults(self) -> list[str]:
         paper_learner = "del-lip" if lipschitz_part(self.structure) else "del-un"
@@ -123,31 +164,50 @@ class Experiment:
         )
         return ["del-repaired"]
 
-    def run(
-        self, executor: Executor, folder: Path | None, trace: Path | None, progress: Progress, warn: Progress = silent
-    ) -> Simulation:
-        """`warn` hears what was reused from the folder, before the other runs start."""
+    def run(self, executor: Executor, folder: Path | None, trace: Path | None, progress: Progress) -> Simulation:
         began = time.monotonic()
+        finished: dict[str, dict[int, Run]] = {learner.label: {} for learner in self.learners}
+        firsts = self.requests[:: len(self.seeds)]
+        kept = self._kept_runs(folder) if folder else {}
+        if not isinstance(executor, InProcess) and not can_be_sent([self.structure, self.learners]):
+            executor = InProcess()
+            self.notes.append("the runs used one process, since a learner or its module holds what cannot be pickled")
 
         def report(*details: str) -> None:
-            count = f"{len(self.finished)} of {len(self.requests)} runs finished after {time.monotonic() - began:.0f} s"
-            progress("; ".join([count, *details]))
+            count = f"{sum(map(len, finished.values()))} of {len(self.requests)} runs finished"
+            progress("; ".join([f"{count} after {time.monotonic() - began:.0f} s", *details]))
 
-        def run_all(requests: Iterable[RunRequest]) -> Iterator[tuple[RunRequest, Run]]:
-            if isinstance(executor, InProcess):
-                return as_finished(executor, partial(run_one, observe=StepProgress(report)), requests)
-            return as_finished(executor, run_on_worker, requests, report)
+        def run_all(requests: Sequence[RunRequest]) -> None:
+            for _, run in _finished_runs(requests, executor, trace, report):
+                finished[run.learner][run.seed] = run
+                if kept:
+                    kept[run.learner].keep(run)
 
-        kept = KeptRuns(folder, self.requests) if folder else None
+        reused: list[Run] = []
         if kept and not trace:
-            self.finished = kept.reusable(run_all, warn)
-        left = [request for request in self.requests if request not in self.finished]
-        for request, run in traced_runs(left, trace, StepProgress(report)) if trace else run_all(left):
-            if kept:
-                kept.keep(request, run)
-            self.finished[request] = run
-        runs = [self.finished[request] for request in self.requests]
-        return Simulation(runs, self.mdp, self.structure, self.notes)
+            run_all([replace(one, seed=seed) for one in firsts for seed in kept[one.learner.label].seeds_to_replay])
+            for label, runs in finished.items():
+                if not kept[label].replays_agree:
+                    self.notes.append(f"{label} does not repeat its kept runs, so it ran afresh")
+                elif found := [run for seed in self.seeds if seed not in runs and (run := kept[label].read(seed))]:
+                    reused += found
+                    runs |= {run.seed: run for run in found}
+                    count = counted(len(found), "kept run")
+                    seeds = shortened(str(run.seed) for run in found)
+                    self.notes.append(f"a replay agreed, so {label} reused {count}, of the seeds {seeds}")
+        run_all([request for request in self.requests if request.seed not in finished[request.learner.label]])
+
+        in_order = [finished[request.learner.label][request.seed] for request in self.requests]
+        ignoring = [learner.label for learner in self.learners if learner.ignores(self.structure)]
+        return Simulation(in_order, self.mdp, self.structure, self.notes, reused, ignoring)
+
+    def _kept_runs(self, folder: Path) -> dict[str, KeptRuns]:
+        conditions = self.structure.conditions(self.mdp) if self.structure else None
+        problem = digest([to_document(self.mdp), conditions, self.requests[0].start, self.requests[0].steps])
+        return {
+            learner.label: KeptRuns(folder, [problem, learner.label, learner.name, learner.options], set(self.seeds))
+            for learner in self.learners
+        }
 
 
 def _seeds(seeds: int | Collection[int]) -> list[int]:
@@ -162,22 +222,136 @@ def _seeds(seeds: int | Collection[int]) -> list[int]:
     return list(dict.fromkeys(map(int, chosen)))
 
 
-def _with_gamma(learners: Sequence[LabelledFactory], gamma: Number) -> Sequence[LabelledFactory]:
-    """γ goes to each of the paper's learners that has none of its own."""
-    if rational(gamma) == 1:
-        return learners
-    takers = [learner for learner in learners if learner.source in ALGORITHM_1 and "gamma" not in learner.options]
-    if not takers:
-        labels = ", ".join(learner.label for learner in learners)
-        raise InputError(f"γ is for {', '.join(ALGORITHM_1)} with no γ of their own, so it would not change {labels}")
-    return [
-        replace(learner, options={**learner.options, "gamma": gamma}) if learner in takers else learner
-        for learner in learners
-    ]
+def _finished_runs(
+    requests: Sequence[RunRequest], executor: Executor, trace: Path | None, report: Callable[..., None]
+) -> Iterator[tuple[RunRequest, Run]]:
+    """Traced runs go one after another in this process, and their file appears when the last has finished."""
+    if trace:
+        with replacing(trace) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+
+            def write(request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
+                file.writelines(
+                    trace_lines(request.learner.label, request.seed, request.mdp, agent, t, x, a, reward, y)
+                )
+
+            yield from as_finished(InProcess(), partial(run_one, observe=write, progress=report), requests)
+    elif isinstance(executor, InProcess):
+        yield from as_finished(executor, partial(run_one, progress=report), requests)
+    else:
+        yield from as_finished(executor, _run_on_worker, requests, report)
 
 
-def _require_the_papers_rewards(mdp: MDP) -> None:
+def _run_on_worker(request: RunRequest) -> Run:
+    """A worker may be a thread, as on Dask. Other threads would then draw from an outside learner's generators."""
+    if request.learner.is_ours or threading.current_thread() is threading.main_thread():
+        return run_one(request)
+    with local_workers(1) as process:
+        return process.submit(run_one, request).result()
+
+
+def explain_step(request: RunRequest, step: int, progress: Progress) -> str:
+    """Replay the run up to that step."""
+    said: list[str] = []
+
+    def listen(request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
+        if t == step:
+            said.append(f"Step {t} of {request.learner.label}, seed {request.seed}: {request.mdp.names.pair((x, a))}.")
+            said.extend(reasons(agent, x, request.mdp.names).splitlines())
+
+    run_one(replace(request, steps=step), listen, progress)
+    return "\n  ".join(said)
+
+
+def run_one(request: RunRequest, observe: Observer | None = None, progress: Progress = silent) -> Run:
+    with _shared_state(request):
+        began = time.process_time()
+        agent = request.learner.make(request.mdp, request.structure)
+        ours = agent if isinstance(agent, Learner) else None
+        counts = [[0] * actions for actions in request.mdp.shape]
+        phases = Counter[str]()
+        actions = hashlib.sha256()
+        curve = []
+        curve_steps = _curve_steps(request.steps)
+        next_report = 0.0
+        for t, x, a in _play(request, agent, observe):
+            counts[x][a] += 1
+            actions.update(b"%d " % a)
+            if ours:
+                phases[ours.phase] += 1
+            if t in curve_steps and request.gaps is not None:
+                curve.append((t, float(_regret(counts, request.gaps))))
+            if time.monotonic() > next_report:
+                next_report = time.monotonic() + 0.5
+                progress(f"{request.learner.label} on seed {request.seed} is at step {t:,} of {request.steps:,}")
+        return Run(
+            learner=request.learner.label,
+            seed=request.seed,
+            steps=request.steps,
+            regret=None if request.gaps is None else _regret(counts, request.gaps),
+            counts=tuple(map(tuple, counts)),
+            phases={phase: phases[phase] for phase in PHASES} if ours else None,
+            nothing_confusing=ours.nothing_confusing if ours else None,
+            undecided=ours.undecided if ours else None,
+            curve=tuple(curve),
+            seconds=time.process_time() - began,
+            replay_digest=actions.hexdigest(),
+        )
+
+
+def _play(request: RunRequest, agent: Agent, observe: Observer | None) -> Iterator[tuple[int, int, int]]:
+    """The number, state and action of each step, before the learner's update."""
+    environment = Environment(request.mdp, request.seed)
+    ours = agent if isinstance(agent, Learner) else None
+    shape = request.mdp.shape
+    t, x = 1, request.start
     try:
-        require_reward_laws(mdp)
-    except NotApplicable as cause:
-        raise NotApplicable(f"DEL needs reward laws on [0, 1], but {cause}") from None
+        agent.reset(x)
+        for t in range(1, request.steps + 1):
+            a = operator.index(agent.play(x))
+            if not 0 <= a < shape[x]:
+                raise ValueError(f"it played {a}, which is not an action of state {x}")
+            reward, y = environment.step(x, a)
+            if observe:
+                observe(request, agent, t, x, a, reward, y)
+            yield t, x, a
+            if ours:
+                ours.update(x, a, reward, y)
+            else:
+                agent.update(x, a, float(reward), y)
+            x = y
+    except (Exception, SystemExit) as cause:
+        # A failure of an outside learner is bad input. One of ours is a bug, and keeps its traceback.
+        if request.learner.is_ours or isinstance(cause, InputError):
+            raise
+        where = f"at step {t} of seed {request.seed}"
+        raise BadLearner(f"{request.learner.label} failed {where}: {describe(cause)}") from cause
+
+
+def _curve_steps(last: int) -> set[int]:
+    """Steps that lie about evenly on a logarithmic axis, and round ones such as 1,000, 2,000 and 5,000."""
+    steps = {last} | {digit * 10**power for digit in (1, 2, 5) for power in range(len(str(last)))}
+    t = 1
+    while t < last:
+        steps.add(t)
+        t += 1 + t // 4
+    return steps
+
+
+def _regret(counts: list[list[int]], gaps: tuple[Vector, ...]) -> Fraction:
+    """Σ N(z) δ(z)."""
+    return sum((n * gap for plays, row in zip(counts, gaps) for n, gap in zip(plays, row) if n and gap), ZERO)
+
+
+@contextmanager
+def _shared_state(request: RunRequest) -> Iterator[None]:
+    """Give one run what a process has only once: FLINT's precision, the global generators and standard output."""
+    with _ONE_AT_A_TIME, ExitStack() as afterwards:
+        if not request.learner.is_ours:
+            import numpy as np
+
+            afterwards.callback(random.setstate, random.getstate())
+            afterwards.callback(np.random.set_state, np.random.get_state())
+            afterwards.enter_context(redirect_stdout(sys.stderr))
+            random.seed(request.seed)
+            np.random.seed(request.seed)
+        yield

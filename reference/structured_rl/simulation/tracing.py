@@ -1,31 +1,21 @@
-"""Writing each step of a run, with the quantities behind it."""
+"""The lines of a trace for one step, with the quantities behind it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 
-from structured_rl.formats.files import replacing
-from structured_rl.formats.runs import Run
 from structured_rl.formats.traces import decision_fields, header_line, number, numbers, step_line
+from structured_rl.simulation.base_learner import Agent
 from structured_rl.simulation.del_learner import DELLearner
-from structured_rl.simulation.factories import Agent
 from structured_rl.simulation.repaired import Repaired
-from structured_rl.simulation.running import Observer, RunRequest, run_one
+from structured_rl.spec.model import MDP
 
 
-def traced_runs(requests: Sequence[RunRequest], path: Path, also: Observer) -> Iterator[tuple[RunRequest, Run]]:
-    """The runs, one after another in this process. The file appears when the last has finished."""
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
-
-        def write(request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
-            if t == 1:
-                gamma = agent.algorithm.gamma if isinstance(agent, DELLearner) else None
-                file.write(header_line(request.learner.label, request.seed, gamma, request.mdp))
-            file.write(step_line(t, x, a, reward, y, _reasons(agent, x)))
-            also(request, agent, t, x, a, reward, y)
-
-        for request in requests:
-            yield request, run_one(request, write)
+def trace_lines(
+    label: str, seed: int, mdp: MDP, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int
+) -> Iterator[str]:
+    if t == 1:
+        yield header_line(label, seed, agent.algorithm.gamma if isinstance(agent, DELLearner) else None, mdp)
+    yield step_line(t, x, a, reward, y, _reasons(agent, x))
 
 
 def _reasons(agent: Agent, x: int) -> dict[str, object]:

@@ -1,5 +1,3 @@
-"""Under a structure `del` relies on a search. What the search gets wrong is refused, and what it leaves open shows."""
-
 import json
 from dataclasses import replace
 
@@ -7,14 +5,15 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.formats.traces import decision_fields
-from structured_rl.search.structured import bound, membership
+from structured_rl.search.structured import bound
 from structured_rl.simulation.executors import InProcess
 from structured_rl.simulation.steps import feasible_within, setting_within
 from structured_rl.spec.conformity import conforms
-from structured_rl.witness.membership import Membership
 from structured_rl.witness.proofs import FalseProof
-
-STRUCTURE = srl.Lipschitz([0], [0, 1], 1, 1)
+from tests.helpers.simulations import (
+    STRUCTURE,
+    leave_membership_open,
+)
 
 
 def alter_the_proof(monkeypatch, change):
@@ -24,10 +23,6 @@ def alter_the_proof(monkeypatch, change):
 
 def scale_the_prices(proof):
     return replace(proof, prices=[price / 2 for price in proof.prices])
-
-
-def leave_membership_open(monkeypatch):
-    monkeypatch.setattr(membership, "membership", lambda *arguments: Membership(None, "the search failed"))
 
 
 def learner_after(plays_of_the_worse_arm):
