@@ -321,6 +321,9 @@ Definition estimated_lately past x (ψ : MDP) (z : Pair) : Prop :=
 
 (** * Section 5: restricted models and their feasible rates *)
 
+(* φ(C) is ergodic. *)
+Definition ergodic_within (φ : MDP) (C : Pair → Prop) : Prop := ∀ f, (∀ x, C (play f x)) → ∀ x y, reaches φ f x y.
+
 (* (g, h) solves the optimality equation of φ(C). If φ(C) is ergodic, g is its g*, and h its h* up to a constant. *)
 Definition solves_within (φ : MDP) (C : Pair → Prop) (g : R) (h : State → R) : Prop :=
   (∀ z, C z → 0 <= gap φ g h z) ∧ ∀ x, ∃ a, C (at_state x a) ∧ gap φ g h (at_state x a) = 0.
@@ -337,7 +340,8 @@ Definition H_of (s : Setting) : R := sup xy : State * State, h_of s (fst xy) - h
 (* A set F(φ; C, ζ), given the pairs that count as optimal. In the paper these are always those of O_of. *)
 Definition Feasible : Type := Setting → (Pair → Prop) → Rates → Prop.
 
-(* Δ_Φ(φ; C, ζ) and F_Φ(φ; C, ζ). The last inequality is δ*(z; ψ, C, ζ) = 0, with the g and h of φ(C) (ruling 13). *)
+(* Δ_Φ(φ; C, ζ) and F_Φ(φ; C, ζ). The last line is the paper's δ*(z; ψ, C, ζ) = 0, but with the g and h of φ(C) for
+   those of ψ(C) (ruling 13). See restricted_key_lemma in Statements.v. *)
 Definition Delta_Phi_within (Φ : Structure) (s : Setting) (best : Pair → Prop) (ψ : MDP) : Prop :=
   (Φ ψ ∨ ψ = phi_of s) ∧ phi_of s ≪ ψ ∧
   (∀ z, best z → KL (phi_of s) ψ z = 0) ∧
@@ -423,6 +427,29 @@ End Step.
 
 (* After every history, the learner draws only actions that the algorithm allows. *)
 Definition follows (algorithm : Algorithm) (π : Learner) : Prop := ∀ past x a, 0 < π past x a → allows algorithm past x a.
+
+(** * Section 5: the hypotheses of Theorem 4 *)
+
+(* ‖φ − ψ‖ ≤ ζ. *)
+Definition within_distance (ζ : R) (φ ψ : MDP) : Prop := ∀ z y, Rabs (r φ z - r ψ z) + Rabs (p φ z y - p ψ z y) <= ζ.
+
+(* (i): φ is in the interior of Φ. *)
+Definition in_interior (Φ : Structure) (φ : MDP) : Prop := ∃ ζ, 0 < ζ ∧ ∀ ψ, within_distance ζ φ ψ → ψ ≪ φ → Φ ψ.
+
+(* (ii): η solves P(φ, F_Φ(φ)), and no other solution differs from it at a suboptimal pair. *)
+Definition only_solution (Φ : Structure) (φ : MDP) (η : Pair → R) : Prop :=
+  let solution := solves_program (delta_star φ) (F_Phi Φ φ) in
+  solution η ∧ ∀ other z, solution other → suboptimal φ z → other z = η z.
+
+(* (iii): if s is (ψ; A, ζ) for a small ζ and ‖ψ − φ‖ ≤ ζ, then its program has solutions, and all are within ε of η. *)
+Definition continuous_solution (Φ : Structure) (φ : MDP) (η : Pair → R) : Prop :=
+  ∀ ε, 0 < ε → ∃ ζ_ε, 0 < ζ_ε ∧ ∀ s, 0 < zeta_of s < ζ_ε → within_distance (zeta_of s) φ (phi_of s) →
+    (∀ z, C_of s z) → solves_within (phi_of s) (C_of s) (g_of s) (h_of s) →
+    let solution := solves_program (delta_of s) (F_Phi_within Φ s (O_of s)) in
+    (∃ other, solution other) ∧ ∀ other z, solution other → suboptimal φ z → η z - ε ≤ other z ∧ other z ≤ η z + ε.
+
+Definition meets_hypotheses (Φ : Structure) (φ : MDP) : Prop :=
+  ergodic φ ∧ Φ φ ∧ in_interior Φ φ ∧ ∃ η, only_solution Φ φ η ∧ continuous_solution Φ φ η.
 
 (* φ has one state, the rewards 0 and 1, and arms with these means. *)
 Definition bernoulli_bandit (φ : MDP) (means : list R) : Prop :=

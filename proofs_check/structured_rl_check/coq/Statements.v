@@ -93,6 +93,12 @@ Definition covering_bound := ∀ (spaces : Spaces) G φ, ergodic φ → (∃ z, 
 
 (** * Section 5 *)
 
+(* If φ(C) is ergodic, condition (ii) of Δ_Φ(φ; C, ζ) is the same with the gain and bias of φ(C) and of ψ(C). *)
+Definition restricted_key_lemma := ∀ (spaces : Spaces) s ψ g h, 0 <= zeta_of s → ergodic_within (phi_of s) (C_of s) →
+  solves_within (phi_of s) (C_of s) (g_of s) (h_of s) → solves_within ψ (C_of s) g h →
+  phi_of s ≪ ψ → (∀ z, O_of s z → same_at (phi_of s) ψ z) →
+  ((∃ z, ¬ O_of s z ∧ gap ψ (g_of s) (h_of s) z <= zeta_of s) ↔ (∃ z, ¬ O_of s z ∧ gap ψ g h z <= zeta_of s)).
+
 (* Theorem 4 with the repair, without structure: lim sup regret / log T ≤ (1 + γ) K_Φ, and (1 + γ) K_un with F_un.
    That is the case β = 0. Rates that are rounded up by a share β cost the factor 1 + β. Any ζ_t ≥ 0 that tends to 0
    serves, and the estimates may be lazy or not. The hypotheses (i) to (iii) and Bernoulli rewards are not needed. *)

@@ -183,6 +183,29 @@ Qed.
 Section Models.
 Context {spaces : Spaces} (φ ψ : MDP).
 
+Lemma reward_in_unit_span (v : Reward) : 0 <= reward_value v <= 0 + 1.
+Proof.
+  pose proof (reward_in_unit_interval v).
+  lra.
+Qed.
+
+(* By Pinsker's inequality for each of the two laws, it takes this divergence to move B h. *)
+Lemma KL_above_values z h low H : (∀ y, low <= h y <= low + H) →
+  keeps_support (p φ z) (p ψ z) ∧ keeps_support (q φ z) (q ψ z) →
+  2 * (B ψ h z - B φ h z) ^ 2 <= KL φ ψ z * (1 + H ^ 2).
+Proof.
+  intros within [next reward].
+  pose (t := 4 * (B ψ h z - B φ h z) / (1 + H ^ 2)).
+  pose proof (kl_above_means _ _ next _ _ _ t within).
+  pose proof (kl_above_means _ _ reward (fun v => reward_value v) _ _ t reward_in_unit_span).
+  replace (2 * _ ^ 2) with ((t * (B ψ h z - B φ h z) - t ^ 2 * (1 + H ^ 2) / 8) * (1 + H ^ 2))
+    by (unfold t; field; nra).
+  apply Rmult_le_compat_r; [nra|].
+  clearbody t.
+  unfold KL, B, r, Reward in *.
+  lra.
+Qed.
+
 Lemma KL_same z : same_at φ ψ z → KL φ ψ z = 0.
 Proof.
   intros [].

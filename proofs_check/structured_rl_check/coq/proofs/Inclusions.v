@@ -15,21 +15,8 @@ Notation value ψ z := (B ψ (h_star φ) z).
 Lemma KL_above_shift ψ z : φ ≪ ψ → 2 * (value ψ z - value φ z) ^ 2 <= KL φ ψ z * (1 + span φ ^ 2).
 Proof.
   intros dominated.
-  destruct (dominated z) as [next reward].
   destruct (h_star_within_span φ) as [low within].
-  pose (t := 4 * (value ψ z - value φ z) / (1 + span φ ^ 2)).
-  assert (unit_interval : ∀ v : Reward, 0 <= reward_value v <= 0 + 1).
-  { intros v.
-    pose proof (reward_in_unit_interval v).
-    lra. }
-  pose proof (kl_above_means _ _ next _ _ _ t within).
-  pose proof (kl_above_means _ _ reward (fun v => reward_value v) _ _ t unit_interval).
-  replace (2 * _ ^ 2) with ((t * (value ψ z - value φ z) - t ^ 2 * (1 + span φ ^ 2) / 8) * (1 + span φ ^ 2))
-    by (unfold t; field; nra).
-  apply Rmult_le_compat_r; [nra|].
-  clearbody t.
-  unfold KL, B, r, Reward in *.
-  lra.
+  now apply (KL_above_values φ ψ z _ low).
 Qed.
 
 Lemma sharp_weight_below_KL ψ z' z apart : φ ≪ ψ → challenges φ ψ z' →

@@ -96,20 +96,14 @@ Proof.
       destruct (usual_rates_cases z) as [[_ <-]|[? _]]; [easy|lra].
 Qed.
 
-Lemma cost_above_usual η : (∀ z, usual_rates z ≤ η z) → weighted η δ = p_infty ∨
-  ∃ excess, weighted η δ = ∑ z, real (usual_rates z) * δ z + sum excess ∧
-            ∀ z, 0 <= excess z ∧ (excess z <= 0 → η z = usual_rates z).
+Lemma cost_above_usual η : (∀ z, usual_rates z ≤ η z) → let least := ∑ z, real (usual_rates z) * δ z in
+  least ≤ weighted η δ ∧ (weighted η δ ≤ least → ∀ z, 0 < δ z → η z = real (usual_rates z)).
 Proof.
   intros above.
-  destruct (weighted_cases η (above_usual_nonnegative η above) δ) as [[_ ->]|[finite ->]];
-    [auto using delta_of_nonnegative|now left|right].
-  exists (fun z => real (η z) * δ z - real (usual_rates z) * δ z).
-  split; [rewrite sum_minus; f_equal; ring|].
-  intros z.
-  generalize (above z) (finite z).
-  destruct (usual_rates_cases z) as [[-> ->]|(? & _ & ->)]; [intros ->%only_infinity_above; split; [lra|easy]|].
-  destruct (η z); simpl; [|now intros _ ?%(fun zero => zero Logic.eq_refl); lra|easy].
-  split; [|intros; f_equal]; nra.
+  apply (cost_above η (above_usual_nonnegative η above)); [auto using delta_of_nonnegative|].
+  intros z ?.
+  generalize (above z).
+  destruct (usual_rates_cases z) as [[]|(_ & _ & ->)]; [lra|easy].
 Qed.
 
 Lemma usual_cost : weighted usual_rates δ = ∑ z, real (usual_rates z) * δ z.
@@ -129,22 +123,19 @@ Proof.
     split; [now apply members|].
     specialize (cheapest _ usual).
     rewrite usual_cost in cheapest.
-    destruct (cost_above_usual exact) as [cost|(excess & cost & each)]; [now apply members|now rewrite cost in cheapest|].
-    rewrite cost in cheapest.
-    rewrite <- (proj2 (each z)); [easy|].
-    pose proof (term_le_sum excess z (fun z => proj1 (each z))).
-    cbn [Rbar_le] in cheapest.
-    lra.
+    apply (Rbar_le_trans _ _ _ (close z)).
+    destruct (usual_rates_cases z) as [[_ ->]|(gapped & _ & finite)].
+    + rewrite times_infinity by lra.
+      now destruct Rbar_mult.
+    + rewrite (proj2 (cost_above_usual exact (proj1 (members _) feasible)) cheapest z gapped), finite.
+      apply Rbar_le_refl.
   - intros near.
     split; [apply members, near|].
     exists usual_rates.
     split; [split; [easy|]|apply near].
     intros other feasible.
     rewrite usual_cost.
-    destruct (cost_above_usual other) as [->|(excess & -> & each)]; [now apply members|easy|].
-    pose proof (sum_nonnegative excess (fun z => proj1 (each z))).
-    cbn [Rbar_le].
-    lra.
+    now apply cost_above_usual, members.
 Qed.
 
 (* F is not empty. *)

@@ -107,7 +107,60 @@ Proof.
     intros.
     now rewrite eqb_different.
 Qed.
+
+(* Rates that are at least some finite rates cost at least as much, and as much only where they are the same. *)
+Lemma cost_above (least δ : Pair → R) : (∀ z, 0 <= δ z) → (∀ z, 0 < δ z → least z ≤ η z) →
+  ∑ z, least z * δ z ≤ weighted η δ ∧ (weighted η δ ≤ ∑ z, least z * δ z → ∀ z, 0 < δ z → η z = least z).
+Proof.
+  intros gaps above.
+  destruct (weighted_cases δ gaps) as [[_ ->]|[finite ->]]; [easy|].
+  assert (real_above : ∀ z, 0 < δ z → η z = real (η z) ∧ least z <= real (η z)).
+  { intros z positive.
+    generalize (above z positive) (finite z).
+    destruct (η z); [easy|intros _ zero; rewrite zero in positive by easy; lra|easy]. }
+  assert (excess : ∀ z, 0 <= real (η z) * δ z - least z * δ z).
+  { intros z.
+    destruct (gaps z) as [positive| <-]; [destruct (real_above z positive); nra|lra]. }
+  split.
+  - apply sum_le.
+    intros z.
+    specialize (excess z).
+    lra.
+  - intros cheap z positive.
+    pose proof (term_le_sum _ z excess) as le.
+    rewrite sum_minus in le.
+    destruct (real_above z positive) as [same ?].
+    cbn [Rbar_le] in cheap.
+    rewrite same.
+    f_equal.
+    nra.
+Qed.
 End Rates.
+
+(* With 1 / ∞ = 0. *)
+Lemma inverse_of_infimum {I} (set : I → Prop) (f : I → R) rate : Rbar_lt 0 (inf i ∈ set, f i) →
+  real (Rbar_inv (inf i ∈ set, f i)) <= rate ↔ 0 <= rate ∧ ∀ i, set i → 1 <= rate * f i.
+Proof.
+  intros positive.
+  pose proof (fun i member => infimum_le set f i _ member (Rbar_le_refl _)) as lower.
+  pose proof (fun k : R => le_infimum set f k) as greatest.
+  destruct (infimum _ _) as [K| |]; simpl in *; [|split; [split; [easy|now intros i ?%lower]|tauto]|easy].
+  pose proof (Rinv_0_lt_compat K positive).
+  pose proof (Rinv_l K ltac:(lra)).
+  split.
+  - intros enough.
+    split; [lra|].
+    intros i ?%lower.
+    nra.
+  - intros [[rate_positive| <-] covered].
+    + pose proof (Rinv_l rate ltac:(lra)).
+      assert (/ rate <= K) by (apply greatest; intros i ?%covered; nra).
+      nra.
+    + enough (K + 1 <= K) by lra.
+      apply greatest.
+      intros i ?%covered.
+      lra.
+Qed.
 
 Lemma prices_below_cost {spaces : Spaces} {I : finType} (η cost : Pair → R) (w : I → Pair → R) price :
   (∀ z, 0 <= η z) → (∀ z, ∑ i, price i * w i z <= cost z) → (∀ i, price i <= price i * (∑ z, η z * w i z)) →

@@ -28,29 +28,7 @@ Proof.
   intros worse.
   unfold least_rate, on_suboptimal.
   destruct Req_EM_T; [easy|].
-  assert (lower : ∀ ψ, Delta_Phi_at unstructured φ z ψ → Kinf unstructured φ z ≤ KL φ ψ z).
-  { intros ψ ?.
-    now apply (infimum_le _ _ ψ), Rbar_le_refl. }
-  assert (greatest : ∀ k : R, (∀ ψ, Delta_Phi_at unstructured φ z ψ → k <= KL φ ψ z) → k ≤ Kinf unstructured φ z).
-  { intros k.
-    apply (le_infimum _ (fun ψ => KL φ ψ z) k). }
-  pose proof (Kinf_positive z worse) as positive.
-  destruct (Kinf unstructured φ z) as [K| |]; simpl in *; [|split; [split; [easy|now intros ψ ?%lower]|tauto]|easy].
-  pose proof (Rinv_0_lt_compat K positive).
-  pose proof (Rinv_l K ltac:(lra)).
-  split.
-  - intros enough.
-    split; [lra|].
-    intros ψ ?%lower.
-    nra.
-  - intros [[rate_positive| <-] covered].
-    + pose proof (Rinv_l rate ltac:(lra)).
-      assert (/ rate <= K) by (apply greatest; intros ψ ?%covered; nra).
-      nra.
-    + enough (K + 1 <= K) by lra.
-      apply greatest.
-      intros ψ ?%covered.
-      lra.
+  now apply (inverse_of_infimum _ (fun ψ => KL φ ψ z)), Kinf_positive.
 Qed.
 
 Lemma least_rates_feasible : F_Phi unstructured φ least_rate.
@@ -66,19 +44,21 @@ Proof.
     apply (least_rate_is_least z _ worse), Rle_refl.
 Qed.
 
+Lemma least_rates_are_least η z : F_Phi unstructured φ η → 0 < delta_star φ z → least_rate z ≤ η z.
+Proof.
+  intros [η_nonnegative covered]%theorem_2_holds positive; [|easy].
+  assert (worse : suboptimal φ z) by now apply Rgt_not_eq.
+  generalize (covered z) (η_nonnegative z).
+  destruct (η z); [|easy..].
+  intros covers ?.
+  apply (least_rate_is_least z _ worse).
+  split; [easy|intros ψ; now apply covers].
+Qed.
+
 Lemma least_rates_cheapest η : F_Phi unstructured φ η → ∑ z, least_rate z * delta_star φ z ≤ weighted η (delta_star φ).
 Proof.
-  intros [η_nonnegative covered]%theorem_2_holds; [|easy].
-  destruct (weighted_cases η η_nonnegative _ (delta_star_nonnegative φ irreducible)) as [[_ ->]|[finite ->]]; [easy|].
-  apply sum_le.
-  intros z.
-  destruct (classic (optimal φ z)) as [->|worse]; [lra|].
-  apply Rmult_le_compat_r; [now apply delta_star_nonnegative|].
-  apply (least_rate_is_least z _ worse).
-  specialize (covered z).
-  specialize (finite z).
-  specialize (η_nonnegative z).
-  destruct (η z); [split; [easy|intros ψ; now apply covered]|now destruct worse; apply finite|easy].
+  intros feasible.
+  apply (cost_above η (proj1 feasible)); auto using delta_star_nonnegative, least_rates_are_least.
 Qed.
 End Unstructured.
 
