@@ -11,7 +11,7 @@ from structured_rl import InputError
 from structured_rl.reading.names import Names
 from structured_rl_check.conformance.auditing import departures
 from structured_rl_check.conformance.logs import read_logs
-from tests.conformance import right
+from tests.helpers import right_adapters as right
 from tests.helpers.commands import run, run_json
 
 CHECK = "structured-rl-check"

@@ -9,13 +9,13 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from structured_rl_check.conformance.reporting import document
 
 from examples.adapters import numpy_policy_iteration as howard
 from structured_rl import InputError
 from structured_rl_check.conformance import Settings, conform
-from structured_rl_check.conformance.reporting import document
-from tests.conformance.right import EXAMPLES
 from tests.helpers.commands import run, run_json
+from tests.helpers.right_adapters import EXAMPLES
 
 CHECK = "structured-rl-check"
 BANDITS = ["one-pair", "bandit", "tied-arms"]

@@ -9,11 +9,11 @@ import pytest
 
 from examples.adapters import numpy_del
 from structured_rl_check.conformance import Settings, conform
+from structured_rl_check.conformance.auditing import allowed_actions
 from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.cases.stored import CLAUSES, stored_histories
 from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
-from structured_rl_check.conformance.operations.del_steps import allowed_actions
-from tests.conformance import wrong_dels
+from tests.helpers import wrong_dels
 from tests.helpers.commands import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -6,7 +6,7 @@ import pytest
 
 import structured_rl
 from structured_rl_check.conformance import Settings, conform
-from tests.conformance.right import EXAMPLES, JointIndex
+from tests.helpers.right_adapters import EXAMPLES, JointIndex
 
 
 def shrunk(adapter, case, **settings):

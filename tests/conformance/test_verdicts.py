@@ -12,8 +12,8 @@ import structured_rl
 from examples.adapters import numpy_policy_iteration as howard
 from structured_rl.formats.examples.classic import lipschitz_bandit
 from structured_rl_check.conformance import Settings, conform
-from tests.conformance import right
-from tests.conformance.wrong import BUGS
+from tests.helpers import right_adapters as right
+from tests.helpers.wrong_adapters import BUGS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from structured_rl.cli import shell
 from structured_rl.cli.model_options import Loader
 from structured_rl.errors import InputError
+from structured_rl_check.conformance.adapters.contract import Variant
 
 if TYPE_CHECKING:
     from structured_rl.reading.names import Names
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Row = dict[str, object]
 
 _EXCUSES = {
-    "paper is silent": "φ′ is multichain, where the paper is silent",
+    "paper is silent": "φ′ has no single gain and bias, and there the paper is silent",
     "undecided": "under this structure another optimal η might allow them",
 }
 
@@ -30,9 +31,7 @@ def audit(
     ] = None,
     states: Annotated[int | None, typer.Option(help="Their number, if the log may not show them all.")] = None,
     actions: Annotated[int | None, typer.Option(help="Likewise.")] = None,
-    learner: Annotated[
-        Literal["del", "del-un", "del-lip"] | None, typer.Option(help="The feasible set: F_Φ, F_un or F_lip.")
-    ] = None,
+    learner: Annotated[Variant | None, typer.Option(help="With F_Φ, F_un or F_lip, or our repaired del-tight.")] = None,
     unstructured: Annotated[bool, typer.Option("--unstructured", help="Ignore the model's structure.")] = False,
     gamma: Annotated[str | None, typer.Option(metavar="NUMBER", help="γ; 1 by default.")] = None,
     zeta: Annotated[str | None, typer.Option(metavar="NUMBER", help="A constant in place of the printed ζ_t.")] = None,
@@ -41,7 +40,7 @@ def audit(
 ) -> None:
     """Find the first step of another DEL's log that Algorithm 1 does not allow."""
     from structured_rl.reading.names import Names
-    from structured_rl.simulation.steps import PAPER_LEARNERS
+    from structured_rl.simulation.steps import ALGORITHM_1
     from structured_rl.structures.general import placed_on
     from structured_rl_check.conformance.auditing import departures
     from structured_rl_check.conformance.logs import read_logs
@@ -50,7 +49,7 @@ def audit(
         raise InputError("give --model, or else --states and --actions")
     mdp, structure = load(model) if model else (None, None)
     runs = read_logs(log, None, mdp.shape, mdp.names) if mdp else read_logs(log, states, actions, Names())
-    if others := {run.header.learner for run in runs if (learner or run.header.learner) not in PAPER_LEARNERS}:
+    if others := {run.header.learner for run in runs if (learner or run.header.learner) not in ALGORITHM_1}:
         raise InputError(f"{min(others)} is not Algorithm 1; --learner says which feasible set to hold it to")
     if runs[0].shape_inferred:
         shell.warn(f"taking {len(runs[0].shape)} states and {runs[0].shape[0]} actions; see --states and --actions")
@@ -82,7 +81,7 @@ def _forbidden_and_excused(rows: Iterable[Row], every: bool) -> tuple[list[Row],
 
 
 def _row(departure: "Departure", names: "Names") -> Row:
-    from structured_rl_check.conformance.operations.del_steps import allowed_actions
+    from structured_rl_check.conformance.auditing import allowed_actions
 
     step, decision = departure.step, departure.decision
     return {
@@ -102,9 +101,11 @@ def _label(name: str) -> str | int:
 
 
 def _print(violations: list[Row], excused: list[Row], steps: int, every: bool, assumption: str) -> None:
+    from structured_rl.display.report import Table
+
     columns = "t", "line", "state", "action", "phase", "allowed", "plays"
     if violations:
-        shell.console().print(shell.table(columns, [[_cell(row[key]) for key in columns] for row in violations]))
+        shell.show([Table(columns, [[_cell(row[key]) for key in columns] for row in violations])])
     for verdict, why in _EXCUSES.items():
         if times := [row["t"] for row in excused if row["verdict"] == verdict]:
             print(f"Not judged: {len(times):,} of the steps, from t = {times[0]}, differ from ours, but {why}.")

@@ -1,8 +1,9 @@
 """`structured-rl-check conform`, `starter` and `vectors`."""
 
+import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -10,6 +11,7 @@ from structured_rl.cli import shell
 from structured_rl.cli.model_options import Loader, reads_models
 from structured_rl.errors import InputError
 from structured_rl_check.cli.audit import audit
+from structured_rl_check.conformance.adapters.contract import Variant
 
 _IDS = "OPERATION, CASE or OPERATION/CASE, with * as a wildcard. May be repeated."
 
@@ -21,7 +23,8 @@ def register(app: typer.Typer) -> None:
 
 def conform(
     adapter: Annotated[
-        list[str], typer.Argument(metavar="ADAPTER.py | -- COMMAND…", help="A Python file, or a command after --.")
+        list[str],
+        typer.Argument(metavar="ADAPTER.py | -- COMMAND…", help="FILE.py, FILE.py:CLASS, or -- and a command."),
     ],
     load: Loader,
     model: Annotated[
@@ -39,25 +42,29 @@ def conform(
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where shrunk failures go.")] = Path(
         "conformance-failures"
     ),
+    python: Annotated[
+        str | None, typer.Option(metavar="INTERPRETER", help="Run the adapter file there. It needs nothing of ours.")
+    ] = None,
     json: shell.JsonFlag = False,
 ) -> None:
     """Judge another implementation, and find the smallest case on which it is wrong."""
-    from structured_rl_check.conformance import engine, reporting
+    from structured_rl_check import conformance
 
     is_command = "--" in sys.argv
     if len(adapter) > 1 and not is_command:
         raise InputError("give one adapter file, or put -- before a command")
     target = adapter if is_command else adapter[0]
     models = [load(source) for source in model or ()]
-    settings = engine.Settings(
-        seed, examples, tolerance, timeout, only or (), known_failure or (), models, replay, save_to
-    )
+    ids = only or (), known_failure or ()
+    settings = conformance.Settings(seed, examples, tolerance, timeout, *ids, models, replay, save_to, python)
+    if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl-C must also stop an adapter that hangs.
     with shell.progress() as progress:
-        report = engine.conform(target, settings, progress)
+        report = conformance.conform(target, settings, progress)
     if json:
-        shell.print_json(reporting.document(report, target, settings))
+        shell.print_json(report.document())
     else:
-        reporting.print_report(report, target, settings, shell.console())
+        shell.show(report.report())
     raise typer.Exit(0 if report.passed else shell.WRONG_ANSWER)
 
 
@@ -75,9 +82,7 @@ def starter(file: Annotated[Path, typer.Argument(help="A new Python file.")] = P
 def vectors(
     file: Annotated[Path | None, typer.Argument(help="Where to write them, in place of standard output.")] = None,
     floats: Annotated[bool, typer.Option("--floats", help="Doubles in place of exact fractions.")] = False,
-    learner: Annotated[
-        Literal["del", "del-un", "del-lip"] | None, typer.Option(help="Write this DEL's stored histories instead.")
-    ] = None,
+    learner: Annotated[Variant | None, typer.Option(help="Write this DEL's stored histories instead.")] = None,
 ) -> None:
     """Export the fixed test vectors, with their answers, as plain JSON."""
     from structured_rl_check.conformance.cases.case_files import exported, exported_histories, to_text, write_text

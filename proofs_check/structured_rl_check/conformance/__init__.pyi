@@ -1,4 +1,4 @@
-from .engine import Settings as Settings
 from .engine import conform as conform
-from .results import Report as Report
+from .report import Report as Report
+from .settings import Settings as Settings
 from .testing import parametrize_with_checks as parametrize_with_checks

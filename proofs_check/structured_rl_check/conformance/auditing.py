@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
+from structured_rl.exact.choices import end_components
 from structured_rl.exact.rationals import Number
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.learners import make_learner
-from structured_rl.spec.algorithm import Decision
+from structured_rl.spec.algorithm import DEL, Decision
 from structured_rl.spec.conformity import conforms
-from structured_rl.spec.optimality import solve
-from structured_rl.spec.policies import evaluate
+from structured_rl.spec.estimates import Counts
 from structured_rl.spec.structure import Structure
 from structured_rl_check.conformance.logs import Log, LoggedStep
-from structured_rl_check.conformance.operations.del_steps import restricted_model
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,16 @@ class Departure:
     """A step whose action is not among those that we can show to be allowed."""
 
     step: LoggedStep
+    algorithm: DEL
+    counts: Counts
     decision: Decision
-    verdict: str
-    """Either "forbidden", or else "paper is silent" or "undecided", which are not held against the log."""
+
+    @property
+    def verdict(self) -> Literal["forbidden", "paper is silent", "undecided"]:
+        """Only the first is held against the log."""
+        if conforms(self.decision, self.step.action) is None:
+            return "undecided"
+        return "forbidden" if paper_decides(self.decision) else "paper is silent"
 
 
 def departures(
@@ -41,16 +48,23 @@ def departures(
     for t, step in enumerate(steps, 1):
         if t % 100 == 0:
             progress(f"step {t:,} of {len(steps):,}")
-        if ours.play(step.state) != step.action:
-            decision = ours.decision(step.state)
-            if (allowed := conforms(decision, step.action)) is not True:
-                verdict = "undecided" if allowed is None else "paper is silent" if _is_open(decision) else "forbidden"
-                yield Departure(step, decision, verdict)
+        if ours.play(step.state) != step.action and not conforms(ours.decision(step.state), step.action):
+            yield Departure(step, ours.algorithm, ours.counts, ours.decision(step.state))
         if t < len(steps):
             ours.update(step.state, step.action, step.reward, steps[t].state)
 
 
-def _is_open(decision: Decision) -> bool:
-    """With several recurrent classes in φ′ the paper fixes no bias, and only ruling 8 says what to play."""
-    restricted = restricted_model(decision)
-    return len(evaluate(restricted, solve(restricted).policy).chain.recurrent_classes) > 1
+def paper_decides(decision: Decision) -> bool:
+    """Whether g + h = B*h has one solution in φ′, up to a constant. Otherwise only rulings 3 and 8 say what to play.
+
+    It has one exactly when the gain is constant and the optimal actions form one end component.
+    """
+    restriction = decision.restriction
+    components = end_components(restriction.model.supports, dict(enumerate(restriction.optimal_actions)))
+    return restriction.gain.is_constant and len(list(components)) == 1
+
+
+def allowed_actions(decision: Decision) -> list[int]:
+    """Every action that is not proved to depart from Algorithm 1."""
+    is_open = not paper_decides(decision)
+    return [a for a in range(len(decision.plays)) if is_open or conforms(decision, a) is not False]

@@ -2,22 +2,25 @@
 
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 from time import monotonic
+from typing import Any
 
 from structured_rl.errors import Undecided
 from structured_rl.exact.rationals import ZERO
-from structured_rl_check.conformance.adapters.contract import Adapter, Crash, Declaration, Hang, NoAnswer
+from structured_rl_check.conformance.adapters.contract import Adapter, Crash, Declaration, Hang, NoAnswer, NotJudged
 from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.inputs.flat_inputs import KlInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
 from structured_rl_check.conformance.operations.conditioning import WELL_CONDITIONED, Conditioning
-from structured_rl_check.conformance.operations.judging import NotJudged, Terms, Wrong
+from structured_rl_check.conformance.operations.judging import Terms, Wrong
 from structured_rl_check.conformance.results import Judgement
 
 MAX_INTERRUPTIONS = 4
@@ -49,6 +52,8 @@ class Examiner:
         """The input as the adapter really receives it."""
         if isinstance(subject, ModelInput) and self.declared.ragged is False:
             subject = subject.padded()
+        if isinstance(subject, RunInput) and self.declared.del_variant != "del-lip":
+            subject = replace(subject, model=subject.model.reduced_to(()))
         return subject if self.terms.exact else subject.in_doubles()
 
     def can_ask(self, operation: AnyOperation, subject: Input) -> bool:
@@ -59,17 +64,27 @@ class Examiner:
         return operation.applies(subject, self.declared)
 
     def examine(self, operation: AnyOperation, case: Case) -> Judgement:
-        """Raises `NotJudged` where a failure would be unfair."""
+        """Raises `NotJudged` where a failure would be unfair, and `Declined` if the adapter does."""
+        arguments = operation.arguments(case.input)
+        judgement = self._judge(operation, case, arguments)
+        if judgement.kind != "right" or self.terms.exact or operation.subject is not ModelInput:
+            return judgement
+        whole = _with_integer_rewards(arguments)
+        if whole and (again := self._judge(operation, case, whole)).kind != "right":
+            return replace(again, message=f"with the rewards as integers, {again.message}", as_integers=True)
+        return judgement
+
+    def _judge(self, operation: AnyOperation, case: Case, arguments: Mapping[str, object]) -> Judgement:
         answer = None
         try:
-            answer = self._ask(operation, case.input)
+            answer = self._ask(operation.name, arguments)
             operation.judge(case.input, answer, self.terms)
         except (NoAnswer, Wrong) as error:
             if isinstance(case.input, KlInput) and min(case.input.q.values()) < sys.float_info.min:
                 raise NotJudged("p / q overflows on a subnormal q, which log p − log q would avoid") from None
             if isinstance(case.input, ModelInput) and error.kind != "wrong":
                 self._excuse(operation, case, case.input, error)
-            return Judgement(case, error.kind, str(error), answer)
+            return Judgement(case, error.kind, str(error), answer, error if isinstance(error, Wrong) else None)
         except Undecided as cause:
             raise NotJudged(f"the reference cannot decide: {cause}") from None
         return Judgement(case, "right", "", answer)
@@ -92,20 +107,20 @@ class Examiner:
     def impatient(self) -> "Examiner":
         return replace(self, timeout=self.timeout / IMPATIENCE)
 
-    def _ask(self, operation: AnyOperation, subject: Input) -> object:
-        arguments = list(operation.arguments(subject).values())
-        sent = [_with_plain_fractions(each) if self.terms.exact else written(each, exact=False) for each in arguments]
+    def _ask(self, name: str, arguments: Mapping[str, object]) -> object:
+        sent = [each if self.terms.exact else written(each, exact=False) for each in arguments.values()]
         try:
-            return self.adapter.call(operation.name, sent, self.timeout)
+            return self.adapter.call(name, sent, self.timeout)
         except (Hang, Crash):
-            self.interrupted[operation.name] += 1
+            self.interrupted[name] += 1
             raise
 
     def _consult(self, name: str, subject: Input) -> object:
         """One operation that hangs must not make every case of another wait."""
         if self.interrupted[name] >= MAX_INTERRUPTIONS:
             raise NoAnswer(f"{name} was given up")
-        return (self.impatient() if self.interrupted[name] else self)._ask(OPERATIONS[name], subject)
+        examiner = self.impatient() if self.interrupted[name] else self
+        return examiner._ask(name, OPERATIONS[name].arguments(subject))
 
     def _excuse(self, operation: AnyOperation, case: Case, model: ModelInput, error: NoAnswer | Wrong) -> None:
         if isinstance(error, Hang) and is_demanding(model):
@@ -123,7 +138,7 @@ class Examiner:
             found = self.examine(operation, replace(failure.case, input=subject))
         except NotJudged:
             return None
-        return found if found.kind == failure.kind else None
+        return found if (found.kind, found.as_integers) == (failure.kind, failure.as_integers) else None
 
 
 def is_demanding(subject: Input) -> bool:
@@ -133,13 +148,12 @@ def is_demanding(subject: Input) -> bool:
     return prod(subject.mdp.shape) > ENUMERABLE_POLICIES or Conditioning(subject, ZERO).kappa > WELL_CONDITIONED
 
 
-def _with_plain_fractions(value: object) -> object:
-    """Our solvers return a subclass of Fraction, which an adapter should not have to know."""
-    if isinstance(value, list):
-        return [_with_plain_fractions(entry) for entry in value]
-    if isinstance(value, dict):
-        return {key: _with_plain_fractions(entry) for key, entry in value.items()}
-    return Fraction(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+def _with_integer_rewards(arguments: Mapping[str, Any]) -> dict[str, Any] | None:
+    """None unless there are rewards, and all are whole. NumPy makes an array of integers from them."""
+    rewards = {name: table for name, table in arguments.items() if name.endswith("rewards")}
+    if not rewards or any(r != int(r) for table in rewards.values() for row in table for r in row):
+        return None
+    return {**arguments, **{name: [list(map(int, row)) for row in table] for name, table in rewards.items()}}
 
 
 def _is_smaller(subject: Input, failure: Judgement) -> bool:

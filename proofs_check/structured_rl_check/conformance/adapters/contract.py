@@ -10,7 +10,7 @@ from structured_rl.errors import InputError
 PROTOCOL = 1
 
 Domain: TypeAlias = Literal["all", "communicating", "ergodic"]
-Variant: TypeAlias = Literal["del", "del-un", "del-lip"]
+Variant: TypeAlias = Literal["del", "del-un", "del-lip", "del-tight"]
 StructureKind: TypeAlias = Literal["lipschitz", "known-rewards", "known-transitions"]
 
 
@@ -35,7 +35,11 @@ class Crash(NoAnswer):
     kind = "crash"
 
 
-class Declined(Exception):
+class NotJudged(Exception):
+    """The case is not held against the adapter, for this reason."""
+
+
+class Declined(NotJudged):
     """The case is outside what the adapter is for."""
 
 
@@ -67,7 +71,7 @@ def result_of(reply: Mapping[str, object]) -> object:
     if "result" in reply:
         return reply["result"]
     if "declined" in reply:
-        raise Declined(reply["declined"] or "no reason given")
+        raise Declined("the adapter declines")
     error = reply.get("error")
     raise NoAnswer(error if isinstance(error, str) else 'the reply has no "result", and no "error" as text')
 

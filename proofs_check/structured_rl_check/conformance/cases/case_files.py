@@ -16,13 +16,13 @@ from structured_rl.formats.files import UnreadableFile, read_json, replacing
 from structured_rl.formats.results import ends_document
 from structured_rl.witness.bound import Bound
 from structured_rl_check.conformance.adapters.contract import Declaration, Variant
+from structured_rl_check.conformance.auditing import allowed_actions
 from structured_rl_check.conformance.cases.stored import stored_histories
 from structured_rl_check.conformance.cases.vectors import vectors
 from structured_rl_check.conformance.inputs.history_input import HistoryInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
-from structured_rl_check.conformance.operations.del_steps import allowed_actions
 
 
 class _Entry(msgspec.Struct):

@@ -13,21 +13,25 @@ import structured_rl as srl
 from structured_rl.exact.distributions import Distribution, Vector, mixture
 from structured_rl.exact.functions import round_up
 from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.formats.examples.classic import two_cluster
 from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.cases.vectors import HALF, corridor
+from structured_rl_check.conformance.cases.vectors import HALF, corridor, nested_leaks
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput, CoveringInput, KinfInput, KlInput
 from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.model_input import ModelInput
+from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.generator.random_models import (
     kernel_with_mean,
+    made_communicating,
     multichain_model,
     periodic_model,
     random_model,
+    renumbered,
     slowed,
     with_gaps,
 )
@@ -100,6 +104,24 @@ def _with_gaps(draws: Draws, small: Sequence[Fraction], span: Fraction = HALF**2
         return ZERO if z[1] == best[z[0]] else draws.choice([*small, Fraction(1, 8)])
 
     return ModelInput.of(with_gaps(mdp, Fraction(5, 8), h, gap))
+
+
+def _leaks(draws: Draws) -> ModelInput:
+    mdp = nested_leaks(draws.integer(0, 5), draws.mean() / 4)
+    return ModelInput.of(renumbered(mdp, draws.sample(mdp.states, len(mdp.states))))
+
+
+def _mirror(draws: Draws) -> ModelInput:
+    """State 0 enters one of two copies of a chain. Both actions are optimal, and only rounding tells them apart."""
+    size = draws.integer(1, 3)
+    kernels = [kernel_with_mean(draws.row(range(size + 1)), Fraction(draws.integer(1, 9), 10)) for _ in range(size + 1)]
+    sides = [[Kernel(_shifted(k.p, shift), k.reward) for k in kernels] for shift in (0, size)]
+    states = [[side[0] for side in sides], *([kernel] * 2 for side in sides for kernel in side[1:])]
+    return ModelInput.of(srl.MDP.of(states))
+
+
+def _shifted(p: Distribution[int], shift: int) -> Distribution[int]:
+    return Distribution({y and y + shift: weight for y, weight in p.weights.items()})
 
 
 def _long_fractions(draws: Draws) -> ModelInput:
@@ -194,6 +216,24 @@ def _border(draws: Draws, variant: Variant) -> HistoryInput:
     return played(first - draws.integer(0, 1))
 
 
+def _run(draws: Draws) -> RunInput:
+    """Most gaps exceed ζ_t from the start, so that a short run meets every phase."""
+    size, actions = draws.integer(1, 4), draws.integer(2, 3)
+    row = draws.choice([draws.row, draws.sparse_row])
+
+    def state() -> list[Kernel]:
+        means = [1 - draws.mean() / 8, *(draws.mean() / draws.choice([8, 8, 8, 1]) for _ in range(actions - 1))]
+        return [kernel_with_mean(row(range(size)), mean) for mean in draws.sample(means, actions)]
+
+    structure = Lipschitz(range(size), range(actions), HALF**5, draws.choice([HALF**4, ONE]))
+    model = ModelInput.of(made_communicating(srl.MDP.of([state() for _ in range(size)])), structure)
+    return RunInput(model, draws.choice([HALF**3, HALF, ONE]), 200)
+
+
+def _two_cluster_run(draws: Draws) -> RunInput:
+    return RunInput(ModelInput.of(*two_cluster(2 * draws.integer(1, 3))), steps=draws.integer(20, 60))
+
+
 FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
     ModelInput: {
         "dense": _dense,
@@ -208,6 +248,9 @@ FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
         "near-ties": partial(_with_gaps, small=[HALF**14, HALF**44]),
         "negative": partial(_dense, reward=lambda draws: 8 * draws.mean() - 6),
         "large": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 10**4))),
+        "whole": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 1))),
+        "leaks": _leaks,
+        "mirror": _mirror,
         "many-actions": lambda draws: _dense(draws, [draws.integer(8, 14)] * 2),
         "ragged": lambda draws: _dense(draws, [draws.integer(1, 3) for _ in range(3)]),
         "corridor": lambda draws: ModelInput.of(corridor(draws.integer(3, 8), draws.mean() / 2 + Fraction(3, 8))),
@@ -224,6 +267,7 @@ FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
     KinfInput: {"kinf": _kinf, "kinf-zeros": partial(_kinf, zeros=True, span=4), "kinf-wide": partial(_kinf, span=16)},
     BallInput: {"ball": _ball, "ball-zeros": partial(_ball, zeros=True), "ball-wide": partial(_ball, scale=16)},
     CoveringInput: {"cover": partial(_covering, levels=64), "cover-ties": partial(_covering, levels=2)},
+    RunInput: {"run": _run, "run-two-cluster": _two_cluster_run},
     HistoryInput: {
         "del-early": partial(_decision, bits=3),
         "del-middle": partial(_decision, bits=7),

@@ -1,7 +1,7 @@
 """The stored cases of `del_action`: pairs of histories on either side of each clause, and steps of real runs.
 
 The files hold inputs only, so each answer is that of the specification as it stands.
-`python -m tests.conformance.search_histories` makes them again.
+`python -m campaigns.conformance.search_histories` makes them again.
 """
 
 import json
@@ -26,6 +26,8 @@ CLAUSES = {
 }
 
 RUN = "a step of a real run"
+NOT_ERGODIC = "a φ′ with transient states or several classes, which runs meet from t = 6 on"
+_PURPOSES = CLAUSES | {"run": RUN, "not-ergodic": NOT_ERGODIC}
 
 
 def stored_file(variant: Variant) -> Path:
@@ -34,7 +36,6 @@ def stored_file(variant: Variant) -> Path:
 
 @cache
 def stored_histories(variant: Variant) -> tuple[Case, ...]:
-    """The purpose of a case is its clause, or `RUN`."""
     lines = stored_file(variant).read_text(encoding="utf-8").splitlines()
     return tuple(_case(variant, line) for line in lines)
 
@@ -43,4 +44,4 @@ def _case(variant: Variant, line: str) -> Case:
     family, label, counts, earned, state, gamma, structure = json.loads(line, parse_float=Fraction)
     pairs = tuple(tuple(map(PairCounts, map(tuple, arrivals), wins)) for arrivals, wins in zip(counts, earned))
     history = HistoryInput(pairs, state, Fraction(gamma), structure and Lipschitz(*structure))
-    return Case(f"{variant}-{family}-{label}", CLAUSES.get(family, RUN), history)
+    return Case(f"{variant}-{family}-{label}", _PURPOSES[family], history)

@@ -1,6 +1,6 @@
 """The fixed cases, each with the bug that it is for. An id is permanent: add cases, and never change one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -19,7 +19,7 @@ from structured_rl_check.conformance.inputs.history_input import HistoryInput, P
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.inputs.simplifying import Case
 
-_State: TypeAlias = Sequence[tuple[Number, int | Collection[Number]]]
+_State: TypeAlias = Sequence[tuple[Number, int | Collection[Number] | Mapping[int, Number]]]
 """For each action its mean reward, and its next state or its row."""
 
 HALF = Fraction(1, 2)
@@ -35,6 +35,13 @@ def corridor(length: int, prize: Fraction) -> MDP:
     """Waiting pays 1/2 and advancing 0. Policy iteration learns of the prize at the far end one state at a time."""
     way: list[_State] = [[(HALF, x), (0, x + 1)] for x in range(length - 1)]
     return _mdp(*way, [(prize, length - 1), (0, 0)])
+
+
+def nested_leaks(depth: int, poor: Number = 0) -> MDP:
+    """State 0 seems to share an end component with the prize in state 1. Each action that is dropped shows that the
+    next leaks too, from the trap at the end back to state 0."""
+    rungs: list[_State] = [[(0, x), (0, {x - 1 if x > 2 else 0: "1/4", x + 1: "3/4"})] for x in range(2, 2 + depth)]
+    return _mdp([(poor, 0), (0, {1: HALF, 2: HALF})], [(1, 1), (0, 0)], *rungs, [(0, 2 + depth)] * 2)
 
 
 def _mdp(*states: _State) -> MDP:
@@ -135,6 +142,10 @@ def _models() -> Iterator[Case]:
     )
     rare = Fraction(1, 10**12 + 39)
     yield _model("long-fraction", "limit_denominator", [("1/3", ["1/3", "2/3"])], [(HALF + rare, ["2/7", "5/7"])])
+    yield Case("leaky-component", "an end component that is not split again", ModelInput.of(nested_leaks(0)))
+    yield Case("nested-leaks", "a cap on the splitting of end components", ModelInput.of(nested_leaks(10)))
+    left, right = [("4/5", [HALF, HALF, 0])] * 2, [("4/5", [HALF, 0, HALF])] * 2
+    yield _model("mirror-ties", "policy iteration that cycles between tied policies", [(0, 1), (0, 2)], left, right)
     yield Case("river-swim", "a greedy policy", ModelInput.of(classic.river_swim()))
     yield Case("long-improvement", "a cap on policy iteration", ModelInput.of(corridor(24, Fraction(3, 4))))
 

@@ -11,8 +11,8 @@ import msgspec
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import rational
 from structured_rl.formats.json_models import from_document
-from structured_rl.simulation.steps import printed_step
-from structured_rl.spec.algorithm import Decision
+from structured_rl.simulation.steps import make_algorithm
+from structured_rl.spec.algorithm import DEL, Decision, step
 from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import Pair, Table
@@ -59,10 +59,12 @@ class HistoryInput:
     def t(self) -> int:
         return 1 + sum(pair.plays for row in self.pairs for pair in row)
 
+    def algorithm(self, variant: Variant) -> DEL:
+        return make_algorithm(variant, self.lipschitz, self.gamma)
+
     def decision(self, variant: Variant) -> Decision:
         if variant not in self._decisions:
-            step = printed_step(variant, self.lipschitz, self.gamma)
-            self._decisions[variant] = step(self.counts, self.state, self.t)
+            self._decisions[variant] = step(self.algorithm(variant), self.counts, self.state, self.t)
         return self._decisions[variant]
 
     def changed(self, z: Pair, pair: PairCounts) -> "HistoryInput":

@@ -10,8 +10,9 @@ from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.chains import stationary_distributions
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.policies import Policy, follow
+from structured_rl_check.conformance.adapters.contract import NotJudged
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.operations.judging import NotJudged, Wrong, figure
+from structured_rl_check.conformance.operations.judging import TooFar
 
 WELL_CONDITIONED = 100
 """Up to this condition number the tolerance is the user's. Beyond it, it grows in proportion."""
@@ -82,11 +83,9 @@ class Conditioning:
     def require_small(self, error: Fraction, what: str, extra: Callable[[], Fraction] = Fraction) -> None:
         if error <= self._widened(ONE):
             return
-        if not self.tolerance:
-            raise Wrong(f"{what} by {figure(error)}, and the adapter is exact")
         self.require_resolvable()
-        if error > (allowed := self.allowance + extra()):
-            raise Wrong(f"{what} by {figure(error)}, and the tolerance is {figure(allowed)}")
+        if error > (allowed := self.tolerance and self.allowance + extra()):
+            raise TooFar(what, error, allowed)
 
     def _widened(self, kappa: Fraction) -> Fraction:
         """Solved as one system, the three equations of policy evaluation have a condition number near κ³."""

@@ -1,40 +1,59 @@
-"""Section 5: the action that Algorithm 1 plays."""
+"""Section 5: the action that Algorithm 1 plays, after a given history and at each step of a learner's run."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
+import msgspec
+
+from structured_rl.exact.enclosures import Real
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.simulation.steps import printed_step
-from structured_rl.spec.algorithm import Decision, log_squared
+from structured_rl.reading.names import Names
+from structured_rl.spec.algorithm import DEL, Decision, log_squared, step
 from structured_rl.spec.conformity import conforms
-from structured_rl.spec.connectivity import is_ergodic
+from structured_rl.spec.estimates import Counts
 from structured_rl.spec.model import MDP
-from structured_rl_check.conformance.adapters.contract import Declaration, Variant
+from structured_rl_check.conformance.adapters.contract import Declaration, NotJudged
+from structured_rl_check.conformance.auditing import allowed_actions, departures, paper_decides
 from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.inputs.run_input import RunInput
+from structured_rl_check.conformance.logs import Header, Log, LoggedStep
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES
-from structured_rl_check.conformance.operations.judging import NotJudged, Operation, Terms, Wrong, read_action
+from structured_rl_check.conformance.operations.judging import (
+    Malformed,
+    Operation,
+    Terms,
+    Wrong,
+    read_action,
+    read_number,
+)
 
 BRANCHES = (
     "Monotonize",
     "Estimate",
     "Exploit",
     "Explore with F empty, an optimal action",
-    "Explore with F empty, another action with δ_t = 0",
+    "Explore with F empty, another action",
     "Explore by the rates η, an optimal action",
     "Explore by the rates η, a suboptimal action",
+    "The paper is silent: any action",
 )
 
 
+class _Runs(msgspec.Struct):
+    gamma: object
+    runs: tuple[list[tuple[object, object, object]], list[tuple[object, object, object]]]
+
+
 def branch_of(decision: Decision) -> str:
+    if not paper_decides(decision):
+        return BRANCHES[-1]
     if decision.phase != "explore":
         return decision.phase.title()
     is_suboptimal = decision.action not in decision.restriction.optimal_actions[decision.state]
     return BRANCHES[3 + 2 * (decision.feasible is not None) + is_suboptimal]
-
-
-def allowed_actions(decision: Decision) -> list[int]:
-    """Every action that is not proved to depart from Algorithm 1."""
-    return [a for a in range(len(decision.plays)) if conforms(decision, a) is not False]
 
 
 def restricted_model(decision: Decision) -> MDP:
@@ -42,23 +61,23 @@ def restricted_model(decision: Decision) -> MDP:
     return decision.restriction.model.restricted(decision.restriction.allowed)
 
 
-def paper_decides(history: HistoryInput, variant: Variant) -> bool:
-    """No ruling of ours is involved: no C(y) is empty, and φ′ is ergodic."""
-    if (history.lipschitz is not None) != (variant == "del-lip"):
-        return False
+def could_occur(history: HistoryInput, declared: Declaration) -> bool:
+    """No run of Algorithm 1 leaves a C(y) empty."""
+    fits = (history.lipschitz is not None) == (declared.del_variant == "del-lip")
     visits = history.counts.visits(history.state)
-    if any(max(plays) < log_squared(n) for plays, n in zip(history.counts.plays, visits)):
-        return False
-    return is_ergodic(restricted_model(history.decision(variant)))
+    return fits and all(max(plays) >= log_squared(n) for plays, n in zip(history.counts.plays, visits))
 
 
-def nearby_decisions(history: HistoryInput, variant: Variant, margin: Fraction) -> Iterator[Decision]:
+def nearby_decisions(algorithm: DEL, counts: Counts, decision: Decision, margin: Fraction) -> Iterator[Decision]:
     """The step with γ_t larger by the factor 1 + margin and ζ_t by margin / 10, and with both as much smaller."""
-    zeta = history.decision(variant).zeta
     for shift in margin, -margin:
-        gamma = max((1 + history.gamma) * (1 + shift) - 1, history.gamma / 2)
-        step = printed_step(variant, history.lipschitz, gamma, max(zeta + shift / 10, zeta / 2))
-        yield step(history.counts, history.state, history.t)
+        gamma = max((1 + algorithm.gamma) * (1 + shift) - 1, algorithm.gamma / 2)
+        nearby = replace(algorithm, gamma=gamma, zeta=partial(_shifted, decision.zeta, shift / 10))
+        yield step(nearby, counts, decision.state, decision.t)
+
+
+def _shifted(zeta: Real, shift: Fraction, t: int) -> Real:
+    return max(zeta + shift, zeta / 2)
 
 
 def has_delicate_tie(decision: Decision, margin: Fraction) -> bool:
@@ -73,31 +92,65 @@ def has_delicate_tie(decision: Decision, margin: Fraction) -> bool:
     return False
 
 
-def _judge(history: HistoryInput, answer: object, terms: Terms) -> None:
-    variant = terms.declared.del_variant
-    decision = history.decision(variant)
-    a = read_action(answer, len(decision.plays), "the action")
-    if conforms(decision, a) is not False:
+def _require_allowed(algorithm: DEL, counts: Counts, decision: Decision, a: int, terms: Terms, where: str = "") -> None:
+    if conforms(decision, a) is not False or not paper_decides(decision):
         return
     margin = 1000 * terms.tolerance
     if not terms.exact and has_delicate_tie(decision, margin):
         raise NotJudged(BEYOND_DOUBLES)
-    if any(conforms(nearby, a) is not False for nearby in nearby_decisions(history, variant, margin)):
+    if any(conforms(nearby, a) is not False for nearby in nearby_decisions(algorithm, counts, decision, margin)):
         raise NotJudged("the action is right for a γ_t and a ζ_t within the tolerance")
     phase = branch_of(decision).partition(",")[0]
-    raise Wrong(f"at t = {decision.t} the phase is {phase}, which allows {allowed_actions(decision)} and not {a}")
+    message = f"{where}at t = {decision.t} the phase is {phase}, which allows {allowed_actions(decision)} and not {a}"
+    raise Wrong(message, working=partial(_working, counts, decision))
 
 
-def _working(history: HistoryInput, declared: Declaration) -> dict[str, object]:
-    decision = history.decision(declared.del_variant)
+def _judge_action(history: HistoryInput, answer: object, terms: Terms) -> None:
+    variant = terms.declared.del_variant
+    a = read_action(answer, len(history.pairs[history.state]), "the action")
+    _require_allowed(history.algorithm(variant), history.counts, history.decision(variant), a, terms)
+
+
+def _judge_runs(case: RunInput, answer: object, terms: Terms) -> None:
+    """The second run is judged from no counts too, so whatever `reset` keeps shows as a forbidden step."""
+    gamma, logs = _read_runs(answer, case)
+    for log, where in zip(logs, ("", "the first run conforms, but after reset, ")):
+        for each in departures(log, terms.declared.del_variant, case.model.lipschitz, gamma):
+            with suppress(NotJudged):
+                _require_allowed(each.algorithm, each.counts, each.decision, each.step.action, terms, where)
+
+
+def _read_runs(answer: object, case: RunInput) -> tuple[Fraction, list[Log]]:
+    shape = case.model.mdp.shape
+    try:
+        received = msgspec.convert(answer, _Runs)
+    except msgspec.ValidationError as cause:
+        raise Malformed(f"the answer is not γ and two runs: {cause}") from None
+    if (gamma := read_number(received.gamma, "γ")) <= 0 or any(len(run) != case.steps for run in received.runs):
+        raise Malformed(f"γ must be positive, and each run must have {case.steps} steps")
+
+    def logged(x: object, a: object, reward: object) -> LoggedStep:
+        state = read_action(x, len(shape), "a state")
+        earned = Fraction(read_action(reward, 2, "a reward"))
+        return LoggedStep(0, state, read_action(a, shape[state], "an action"), earned)
+
+    return gamma, [Log([logged(*each) for each in run], shape, Names(), Header(), False) for run in received.runs]
+
+
+def _working(counts: Counts, decision: Decision) -> dict[str, object]:
     restriction = decision.restriction
-    shown: dict[str, object] = {"C_t": restriction.allowed, "O": restriction.optimal_actions}
+    shown: dict[str, object] = {"X_t": decision.state, "N_t": counts.plays, "r_t": restriction.model.mean_rewards}
+    shown |= {"C_t": restriction.allowed, "O": restriction.optimal_actions}
     if decision.setting and decision.phase in ("exploit", "explore"):
         shown |= {"h": restriction.bias, "H": decision.setting.span}
         shown |= {"ζ_t": decision.zeta, "δ_t": decision.setting.gaps, "γ_t": decision.gamma_t}
     if decision.eta:
         shown["η_t"] = restriction.model.table(lambda z: (decision.eta or {}).get(z, INFINITY))
     return shown
+
+
+def _can_run(case: RunInput, declared: Declaration) -> bool:
+    return case.model.is_bernoulli and (case.model.lipschitz is not None or declared.del_variant != "del-lip")
 
 
 OPERATIONS = (
@@ -107,8 +160,16 @@ OPERATIONS = (
         ("counts", "earned", "state", "gamma", "structure"),
         "any action that Algorithm 1 may play, given N(x, a, y) and each pair's total of rewards, which are 0 or 1",
         lambda history, declared: history.decision(declared.del_variant).action,
-        _judge,
-        lambda history, declared: paper_decides(history, declared.del_variant),
-        working=_working,
+        _judge_action,
+        could_occur,
+    ),
+    Operation(
+        "del_run",
+        RunInput,
+        ("transitions", "rewards", "gamma", "structure", "steps"),
+        "{'gamma': γ, 'runs': [first, second]}, each run a list of [state, action, reward], with a reset between them",
+        lambda case, declared: "two runs of Algorithm 1",
+        _judge_runs,
+        _can_run,
     ),
 )

@@ -14,15 +14,21 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import kinf
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.flat_inputs import CoveringInput, KinfInput, KlInput
-from structured_rl_check.conformance.operations import judging
-from structured_rl_check.conformance.operations.judging import Operation, Terms, Wrong, figure
+from structured_rl_check.conformance.operations.judging import (
+    Operation,
+    Terms,
+    TooFar,
+    Wrong,
+    read_extended,
+    read_vector,
+)
 
 
 def require_between(
     answer: object, low: Extended, high: Extended, tolerance: Fraction, what: str, scale: Fraction = ONE
 ) -> None:
     """The tolerance is relative to the answer, or to `scale` if that is larger. ∞ is matched only by ∞."""
-    received = judging.read_extended(answer, what)
+    received = read_extended(answer, what)
     least, most = _end(low, 0), _end(high, 1)
     if least <= received <= most:
         return
@@ -30,7 +36,7 @@ def require_between(
     if nearest is INFINITY or received is INFINITY:
         raise Wrong(f"{what} is {'infinite' if nearest is INFINITY else 'finite'}")
     if (error := abs(received - nearest)) > (allowed := tolerance * max(scale, nearest)):
-        raise Wrong(f"{what} is {judging.off_by(error, allowed)}")
+        raise TooFar(f"{what} is off", error, allowed)
 
 
 def _end(value: Extended, side: int) -> Fraction | Infinity:
@@ -73,12 +79,12 @@ def _dot(left: Iterable[Fraction], right: Iterable[Fraction]) -> Fraction:
 
 
 def _judge_covering(program: CoveringInput, answer: object, terms: Terms) -> None:
-    eta = judging.read_vector(answer, len(program.costs), "η")
+    eta = read_vector(answer, len(program.costs), "η")
     if eta.lowest < -terms.rounding * max(ONE, eta.highest):
         raise Wrong(f"η[{eta.index(eta.lowest)}] is negative")
     for i, row in enumerate(program.weights):
         if (covered := _dot(row, eta)) < 1 - terms.rounding:
-            raise Wrong(f"η is not feasible: row {i} falls short of 1 by {figure(1 - covered)}")
+            raise TooFar(f"η is not feasible: row {i} falls short of 1", 1 - covered, terms.rounding)
     least = _optimum(program).value
     require_between(_dot(program.costs, eta), ZERO, least, terms.rounding, "η is feasible, but its cost")
 

@@ -3,14 +3,14 @@
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Context
 from fractions import Fraction
 from typing import Generic, TypeVar
 
-from structured_rl.errors import InputError, PastLimit, Undecided
+from structured_rl.display.numbers import decimal
+from structured_rl.errors import InputError, PastLimit
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
-from structured_rl.exact.rationals import ZERO, rational, to_decimal
+from structured_rl.exact.rationals import ZERO, rational
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.simplifying import Input
 
@@ -24,15 +24,25 @@ class Wrong(Exception):
 
     kind = "wrong"
 
+    def __init__(
+        self, message: str, error: Fraction = ZERO, working: Callable[[], Mapping[str, object]] = dict
+    ) -> None:
+        """`working` gives the quantities behind the right answer, for the user to compare with their own."""
+        super().__init__(message)
+        self.error = error
+        self.working = working
+
+
+class TooFar(Wrong):
+    def __init__(self, what: str, error: Fraction, allowed: Fraction) -> None:
+        limit = f"the tolerance is {decimal(allowed, 3)}" if allowed else "the adapter is exact"
+        super().__init__(f"{what} by {decimal(error, 3)}, and {limit}", error)
+
 
 class Malformed(Wrong):
     """The answer has the wrong shape, or holds something that is not a number."""
 
     kind = "malformed"
-
-
-class NotJudged(Exception):
-    """The case is not held against the adapter, for this reason."""
 
 
 @dataclass(frozen=True)
@@ -69,19 +79,10 @@ class Operation(Generic[Subject]):
     judge: Callable[[Subject, object, Terms], None]
     """Raises `Wrong` or `NotJudged` unless the answer is right."""
     applies: Callable[[Subject, Declaration], bool] = always
-    working: Callable[[Subject, Declaration], Mapping[str, object]] | None = None
-    """The quantities behind the right answer, for the user to compare with their own."""
 
     def arguments(self, subject: Subject) -> dict[str, object]:
         fields = subject.fields()
         return {name: fields[name] for name in self.parameters}
-
-    def accepts(self, subject: Subject, answer: object, terms: Terms) -> bool:
-        try:
-            self.judge(subject, answer, terms)
-        except (Wrong, NotJudged, Undecided):
-            return False
-        return True
 
 
 def read_extended(value: object, what: str) -> Fraction | Infinity:
@@ -116,7 +117,7 @@ def read_table(value: object, shape: Sequence[int], what: str) -> list[Vector]:
 
 def read_action(value: object, count: int, what: str) -> int:
     if (index := read_number(value, what)).denominator != 1 or not 0 <= index < count:
-        raise Malformed(f"{what} is {figure(index)}, where an index from 0 to {count - 1} is due")
+        raise Malformed(f"{what} is {decimal(index, 3)}, where an index from 0 to {count - 1} is due")
     return int(index)
 
 
@@ -129,15 +130,6 @@ def read_truth(value: object) -> bool:
 def worst(errors: Iterable[Fraction]) -> tuple[int, Fraction]:
     """The index and size of the largest error."""
     return max(enumerate(map(abs, errors)), key=lambda entry: entry[1])
-
-
-def off_by(error: Fraction, allowed: Fraction) -> str:
-    limit = f"the tolerance is {figure(allowed)}" if allowed else "the adapter is exact"
-    return f"off by {figure(error)}, and {limit}"
-
-
-def figure(value: Fraction | Infinity, digits: int = 3) -> str:
-    return "∞" if value is INFINITY else f"{to_decimal(value, Context(prec=digits)):g}"
 
 
 def _brief(value: object) -> str:

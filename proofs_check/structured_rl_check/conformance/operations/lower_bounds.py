@@ -13,12 +13,18 @@ from structured_rl.spec.model import Pair
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import Constant, Problem
-from structured_rl_check.conformance.adapters.contract import Declaration
+from structured_rl_check.conformance.adapters.contract import Declaration, NotJudged
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.operations import judging
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES, WELL_CONDITIONED, Conditioning
 from structured_rl_check.conformance.operations.divergences import require_between
-from structured_rl_check.conformance.operations.judging import NotJudged, Operation, Terms, Wrong
+from structured_rl_check.conformance.operations.judging import (
+    Operation,
+    Terms,
+    Wrong,
+    read_list,
+    read_number,
+    read_truth,
+)
 from structured_rl_check.conformance.operations.planning import MODEL
 
 
@@ -87,10 +93,10 @@ def _governing(model: ModelInput) -> Constant:
 def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
     """Any η in F_Φ of least cost. The rates of optimal pairs cost nothing and tell nothing, so they are not read."""
     mdp, setting = model.mdp, lower_bounds.setting(model.mdp)
-    rows = judging.read_list(answer, len(mdp.states), "η")
-    table = [judging.read_list(row, mdp.shape[x], f"η[{x}]") for x, row in enumerate(rows)]
+    rows = read_list(answer, len(mdp.states), "η")
+    table = [read_list(row, mdp.shape[x], f"η[{x}]") for x, row in enumerate(rows)]
     tolerance = _relative_tolerance(model, terms.tolerance, terms)
-    eta = {(x, a): judging.read_number(table[x][a], f"η[{x}][{a}]") for x, a in setting.suboptimal}
+    eta = {(x, a): read_number(table[x][a], f"η[{x}][{a}]") for x, a in setting.suboptimal}
     if any(rate < -tolerance * max(ONE, *eta.values()) for rate in eta.values()):
         raise Wrong("a rate is negative")
     raised: dict[Pair, Fraction | Infinity] = dict.fromkeys(mdp.pairs, INFINITY)
@@ -112,7 +118,7 @@ def _has_alternative(model: ModelInput, declared: Declaration) -> bool:
 
 
 def _judge_confusing(model: ModelInput, answer: object, terms: Terms) -> None:
-    if judging.read_truth(answer) == bool(verdict := _confusing(model)):
+    if read_truth(answer) == bool(verdict := _confusing(model)):
         return
     if not terms.exact and (psi := model.psi):
         phi, g, h = model.mdp, model.solution.gain, model.solution.bias

@@ -14,10 +14,9 @@ from structured_rl.spec.regret import optimal_value
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.operations import judging
 from structured_rl_check.conformance.operations.conditioning import Conditioning
 from structured_rl_check.conformance.operations.divergences import require_between
-from structured_rl_check.conformance.operations.judging import Operation, Terms, Wrong, off_by, worst
+from structured_rl_check.conformance.operations.judging import Operation, Terms, TooFar, read_vector, worst
 from structured_rl_check.conformance.operations.planning import MODEL, require_gain
 
 BALL = "p", "values", "radius"
@@ -38,10 +37,10 @@ def _judge_horizon(model: ModelInput, answer: object, terms: Terms) -> None:
 
 def _require_values(answer: object, values: Vector, steps: Fraction, conditioning: Conditioning) -> None:
     """Each step's reward may be off by the tolerance."""
-    received = judging.read_vector(answer, len(values), "values")
+    received = read_vector(answer, len(values), "values")
     x, error = worst(theirs - ours for theirs, ours in zip(received, values))
     if error > (allowed := conditioning.tolerance * conditioning.scale * steps):
-        raise Wrong(f"the value of state {x} is {off_by(error, allowed)}")
+        raise TooFar(f"the value of state {x} is off", error, allowed)
 
 
 def _l1_mean(ball: BallInput) -> Fraction:

@@ -7,17 +7,27 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.policies import Evaluation, bellman, evaluate
 from structured_rl.spec.setting import why_not_ergodic
-from structured_rl_check.conformance.adapters.contract import Declaration, NoAnswer
+from structured_rl_check.conformance.adapters.contract import Declaration, NoAnswer, NotJudged
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.operations import judging
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES, WELL_CONDITIONED, Conditioning
-from structured_rl_check.conformance.operations.judging import NotJudged, Operation, Terms, Wrong, worst
+from structured_rl_check.conformance.operations.judging import (
+    Operation,
+    Terms,
+    Wrong,
+    read_action,
+    read_list,
+    read_number,
+    read_table,
+    read_truth,
+    read_vector,
+    worst,
+)
 
 MODEL = "transitions", "rewards"
 
 
 def _judge_ergodic(model: ModelInput, answer: object, terms: Terms) -> None:
-    if judging.read_truth(answer) != (model.domain == "ergodic"):
+    if read_truth(answer) != (model.domain == "ergodic"):
         raise Wrong(f"the model is {why_not_ergodic(model.mdp) or 'ergodic: every policy is irreducible'}")
 
 
@@ -30,7 +40,7 @@ def _judge_policy_gain(model: ModelInput, answer: object, terms: Terms) -> None:
 
 
 def _judge_policy_bias(model: ModelInput, answer: object, terms: Terms) -> None:
-    values, h = _evaluation(model), judging.read_vector(answer, len(model.mdp.states), "bias")
+    values, h = _evaluation(model), read_vector(answer, len(model.mdp.states), "bias")
     x, error = worst(r + p @ h - g - own for r, p, g, own in zip(values.rewards, values.chain.rows, values.gain, h))
     Conditioning(model, terms.rounding).require_small(error, f"in state {x}, g + h = r + p·h fails")
 
@@ -41,16 +51,16 @@ def _judge_gain(model: ModelInput, answer: object, terms: Terms) -> None:
 
 def require_gain(answer: object, gain: Vector, conditioning: Conditioning) -> None:
     if isinstance(answer, list | tuple):
-        received = judging.read_vector(answer, len(gain), "gain")
+        received = read_vector(answer, len(gain), "gain")
     else:
-        received = Vector([judging.read_number(answer, "the gain")] * len(gain))
+        received = Vector([read_number(answer, "the gain")] * len(gain))
     x, error = worst(theirs - ours for theirs, ours in zip(received, gain))
     conditioning.require_small(error, f"the gain of state {x} is off")
 
 
 def _judge_bias(model: ModelInput, answer: object, terms: Terms) -> None:
     """Ruling 11: each state has an action with p·g = g(x) and r + p·h = g(x) + h(x)."""
-    g, h = model.solution.gain, judging.read_vector(answer, len(model.mdp.states), "bias")
+    g, h = model.solution.gain, read_vector(answer, len(model.mdp.states), "bias")
     x, error = worst(
         min(max(abs(k.p @ g - g[x]), abs(k.value(h) - g[x] - h[x])) for k in model.mdp.kernels[x])
         for x in model.mdp.states
@@ -67,7 +77,7 @@ def _bias_to_follow(model: ModelInput, terms: Terms) -> Vector:
         _judge_bias(model, own := terms.ask("bias", model), terms)
     except (Wrong, NoAnswer):
         raise NotJudged("off ergodic models this follows from the adapter's bias, which failed") from None
-    return judging.read_vector(own, len(model.mdp.states), "bias")
+    return read_vector(own, len(model.mdp.states), "bias")
 
 
 def _has_bias_to_follow(model: ModelInput, declared: Declaration) -> bool:
@@ -81,7 +91,7 @@ def _shortfalls(row: Sequence[Fraction], among: Sequence[int]) -> list[Fraction]
 
 def _judge_gaps(model: ModelInput, answer: object, terms: Terms) -> None:
     mdp, conditioning = model.mdp, Conditioning(model, terms.rounding)
-    received = judging.read_table(answer, mdp.shape, "gaps")
+    received = read_table(answer, mdp.shape, "gaps")
     gaps = [_shortfalls(row, range(len(row))) for row in bellman(mdp, _bias_to_follow(model, terms))]
     i, error = worst(received[x][a] - gaps[x][a] for x, a in mdp.pairs)
     what = f"the gap of {mdp.names.pair(mdp.pairs[i])} is off"
@@ -92,10 +102,8 @@ def _judge_gaps(model: ModelInput, answer: object, terms: Terms) -> None:
 def _judge_optimal_actions(model: ModelInput, answer: object, terms: Terms) -> None:
     """When the gain is not constant, O(x) may maximise r + p·h over all actions or over those that keep the gain."""
     mdp, g = model.mdp, model.solution.gain
-    rows = [
-        judging.read_list(row, None, f"O({x})") for x, row in enumerate(judging.read_list(answer, len(g), "the answer"))
-    ]
-    listed = [{judging.read_action(a, mdp.shape[x], f"an action of O({x})") for a in row} for x, row in enumerate(rows)]
+    rows = [read_list(row, None, f"O({x})") for x, row in enumerate(read_list(answer, len(g), "the answer"))]
+    listed = [{read_action(a, mdp.shape[x], f"an action of O({x})") for a in row} for x, row in enumerate(rows)]
     q, conditioning = bellman(mdp, _bias_to_follow(model, terms)), Conditioning(model, terms.rounding)
     keeping = [[a for a in mdp.actions(x) if mdp[x, a].p @ g == g[x]] for x in mdp.states]
     try:
@@ -141,8 +149,8 @@ def _must_be_listed(z: tuple[int, int], listed: set[int], gaps: Sequence[Fractio
 
 
 def _judge_policy(model: ModelInput, answer: object, terms: Terms) -> None:
-    choices = enumerate(judging.read_list(answer, len(model.mdp.states), "the policy"))
-    policy = [judging.read_action(a, model.mdp.shape[x], f"policy[{x}]") for x, a in choices]
+    choices = enumerate(read_list(answer, len(model.mdp.states), "the policy"))
+    policy = [read_action(a, model.mdp.shape[x], f"policy[{x}]") for x, a in choices]
     x, loss = worst(best - own for best, own in zip(model.solution.gain, evaluate(model.mdp, policy).gain))
     conditioning = Conditioning(model, terms.rounding)
     conditioning.require_small(loss, f"from state {x}, the policy's gain falls short", lambda: conditioning.near_tie)

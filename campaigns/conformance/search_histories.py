@@ -1,4 +1,4 @@
-"""Makes the stored cases of `del_action` again: python -m tests.conformance.search_histories [VARIANT ...]
+"""Makes the stored cases of `del_action` again: python -m campaigns.conformance.search_histories [VARIANT ...]
 
 A slide changes one number of a history. Where that changes the action, bisection finds the two neighbours between which
 it does. The DEL in floats proposes them, for speed, and the specification's two decisions tell which clause separates
@@ -17,20 +17,7 @@ from functools import cache
 from itertools import chain, islice, zip_longest
 from random import Random
 
-from examples.adapters import numpy_del
-from structured_rl.spec.conformity import conforms
-from structured_rl.spec.optimality import solve
-from structured_rl.structures.lipschitz import Lipschitz
-from structured_rl_check.conformance.adapters.contract import NoAnswer
-from structured_rl_check.conformance.adapters.in_process import InProcess
-from structured_rl_check.conformance.cases.case_files import written
-from structured_rl_check.conformance.cases.stored import CLAUSES, stored_file
-from structured_rl_check.conformance.inputs.history_input import PairCounts
-from structured_rl_check.conformance.operations import del_steps
-from structured_rl_check.conformance.operations.conditioning import mixing_time
-from structured_rl_check.conformance.operations.del_steps import allowed_actions, branch_of
-from tests.conformance import wrong_dels
-from tests.conformance.random_histories import (
+from campaigns.conformance.random_histories import (
     crowded_history,
     early_bandit,
     far_history,
@@ -42,13 +29,31 @@ from tests.conformance.random_histories import (
     steep_structure,
     sticky_history,
     with_unusual_pair,
+    with_zeros,
 )
+from examples.adapters import numpy_del
+from structured_rl.spec.conformity import conforms
+from structured_rl.spec.connectivity import is_communicating, is_ergodic
+from structured_rl.spec.optimality import solve
+from structured_rl.spec.policies import evaluate
+from structured_rl.structures.lipschitz import Lipschitz
+from structured_rl_check.conformance.adapters.contract import Declaration, NoAnswer
+from structured_rl_check.conformance.adapters.in_process import InProcess
+from structured_rl_check.conformance.auditing import allowed_actions, paper_decides
+from structured_rl_check.conformance.cases.case_files import written
+from structured_rl_check.conformance.cases.stored import CLAUSES, stored_file
+from structured_rl_check.conformance.inputs.history_input import PairCounts
+from structured_rl_check.conformance.operations import del_steps
+from structured_rl_check.conformance.operations.conditioning import mixing_time
+from structured_rl_check.conformance.operations.del_steps import branch_of
+from tests.helpers import wrong_dels
 
 STARTS, SLIDES = 6000, 3
 ENOUGH_OF_A_KIND = 4
 BOUNDARIES = dict.fromkeys(CLAUSES, 40) | {"zeta": 110, "rates": 70, "exploit": 60, "optimal": 30, "monotonize": 30}
 RUNS, RUN_LENGTH, FIRST_STEPS, LATER_STEPS = 12, 400, 12, 80
 RARE_BOUNDARIES = 20
+SPARSE_RUNS, NOT_ERGODIC = 150, 240
 LEAST_CATCHES, FRESH = 5, 4000
 MARGIN = Fraction(1, 1000)
 """Twice what the judge excuses by default, so that no right answer hangs on a rounding error."""
@@ -57,9 +62,14 @@ FAR_STARTS, FAR_MIXING, GROWTH = 3000, 100, 1.004
 FAR_BOUNDARIES = {"restriction": 8, "zeta": 16, "rates": 32, "exploit": 16}
 
 
+def is_decided(history, variant):
+    could_occur = del_steps.could_occur(history, Declaration((), del_variant=variant))
+    return could_occur and paper_decides(history.decision(variant))
+
+
 def is_fair(history, variant, slowest=SLOWEST_MIXING):
     decision = history.decision(variant)
-    if not del_steps.paper_decides(history, variant) or del_steps.has_delicate_tie(decision, 10 * MARGIN):
+    if not is_decided(history, variant) or del_steps.has_delicate_tie(decision, 10 * MARGIN):
         return False
     restricted = del_steps.restricted_model(decision)
     if mixing_time(restricted, solve(restricted).policy) > slowest:
@@ -67,7 +77,8 @@ def is_fair(history, variant, slowest=SLOWEST_MIXING):
     if decision.phase in ("monotonize", "estimate"):
         return True
     allowed = allowed_actions(decision)
-    return all(allowed_actions(near) == allowed for near in del_steps.nearby_decisions(history, variant, MARGIN))
+    nearby = del_steps.nearby_decisions(history.algorithm(variant), history.counts, decision, MARGIN)
+    return all(allowed_actions(near) == allowed for near in nearby)
 
 
 def random_slide(random, history):
@@ -109,7 +120,7 @@ def random_slide(random, history):
 
 
 def proposed_action(history, variant, module=numpy_del):
-    """None where the DEL in floats fails, as it may when φ′ is not ergodic."""
+    """None where the DEL in floats fails."""
     arguments = written(history.fields(), exact=False).values()
     try:
         return InProcess(module).call("del_action", [*arguments, variant], seconds=0)
@@ -194,7 +205,7 @@ def try_slide(random, history, action, variant, found):
     if not (ends := neighbours(slide, near, far, action, variant)):
         return
     slide = cache(slide)
-    if not all(del_steps.paper_decides(slide(end), variant) for end in ends):
+    if not all(is_decided(slide(end), variant) for end in ends):
         return
     first, second = (slide(end).decision(variant) for end in ends)
     fewest_plays = min(2, *map(min, history.counts.plays))
@@ -235,16 +246,39 @@ def steps_of_runs(random, variant):
     return {label: history for label, history in steps.items() if is_fair(history, variant)}
 
 
+def not_ergodic(variant):
+    """Steps of runs on sparse models, and made-up late histories, with as many kinds of φ′ and of step as were met."""
+    random, kinds = Random(f"not ergodic {variant}"), defaultdict(list)
+
+    def act(history):
+        return random.choice(allowed_actions(history.decision(variant)))
+
+    runs = (run(random, variant, random.choice([30, 30, 120]), act, sparse=True) for _ in range(SPARSE_RUNS))
+    late = (with_zeros(random, made_up_history(random, variant)) for _ in range(10 * SPARSE_RUNS))
+    for history in chain(*runs, late):
+        decision = history.decision(variant)
+        restricted = del_steps.restricted_model(decision)
+        if is_ergodic(restricted) or not del_steps.could_occur(history, Declaration((), del_variant=variant)):
+            continue
+        if not paper_decides(decision) or is_fair(history, variant):
+            first_is_multichain = len(evaluate(restricted, (0,) * len(history.pairs)).chain.recurrent_classes) > 1
+            shape = is_communicating(restricted), first_is_multichain, decision.restriction.gain.is_constant
+            kinds[branch_of(decision), *shape, history.t > 20, len(history.pairs) > 2].append(replace(history))
+    shuffled = [random.sample(kind, len(kind)) for kind in kinds.values()]
+    chosen = islice(dict.fromkeys(in_turn(random, shuffled)), NOT_ERGODIC)
+    return {("not-ergodic", str(number)): history for number, history in enumerate(chosen)}
+
+
 def line(family, label, history):
     counts, earned, state, gamma, structure = written(history.fields(), exact=False).values()
     structure = structure and [value for key, value in structure.items() if key != "kind"]
     return json.dumps([family, label, counts, earned, state, gamma, structure], separators=(",", ":")) + "\n"
 
 
-def change_of_basis(random):
+def change_of_basis(random, variant):
     """A boundary at which P(δ_t, F_lip) turns to other pairs, or None. Only these depend on its costs."""
     history = crowded_history(random)
-    if (action := proposed_action(history, "del-lip")) is None:
+    if (action := proposed_action(history, variant)) is None:
         return None
     z, pair = (history.state, action), history.pairs[history.state][action]
     if pair.plays > 1000:  # The optimal action.
@@ -253,28 +287,28 @@ def change_of_basis(random):
     def slide(earned):
         return history.changed(z, PairCounts(pair.arrivals, earned))
 
-    if not (ends := neighbours(slide, pair.earned, 0, action, "del-lip")):
+    if not (ends := neighbours(slide, pair.earned, 0, action, variant)):
         return None
     sides = list(map(slide, ends))
-    beyond = sides[1].decision("del-lip")
+    beyond = sides[1].decision(variant)
     is_dropped = beyond.feasible and beyond.eta and beyond.eta[z] == 0
-    return sides if is_dropped and all(is_fair(side, "del-lip") for side in sides) else None
+    return sides if is_dropped and all(is_fair(side, variant) for side in sides) else None
 
 
-def off_the_support(random):
+def off_the_support(random, variant):
     """A boundary in γ that hangs on the Kinf of a row with a zero, or None."""
     history = sparse_history(random)
 
     def slide(n):
         return replace(history, gamma=Fraction(n, 256))
 
-    if not (ends := neighbours(slide, 1, 4096, proposed_action(history, "del"), "del")):
+    if not (ends := neighbours(slide, 1, 4096, proposed_action(history, variant), variant)):
         return None
-    sides = first_fair(slide, ends[0], 1, "del"), first_fair(slide, ends[1], 4096, "del")
+    sides = first_fair(slide, ends[0], 1, variant), first_fair(slide, ends[1], 4096, variant)
     return sides if all(sides) else None
 
 
-RARE_RATES = {"del": off_the_support, "del-lip": change_of_basis}
+RARE_RATES = {"del": off_the_support, "del-tight": off_the_support, "del-lip": change_of_basis}
 
 
 def far_slide(random, history):
@@ -368,7 +402,7 @@ def main(variant):
         chosen = boundaries[: BOUNDARIES[clause]]
         spare += chain.from_iterable(boundaries[BOUNDARIES[clause] :])
         if clause == "rates" and variant in RARE_RATES:
-            tries = (RARE_RATES[variant](random) for _ in range(FRESH))
+            tries = (RARE_RATES[variant](random, variant) for _ in range(FRESH))
             chosen += islice(filter(None, tries), RARE_BOUNDARIES)
         for number, sides in enumerate(chosen):
             cases |= {(clause, f"{number}{letter}"): side for letter, side in zip("ab", sides)}
@@ -376,12 +410,12 @@ def main(variant):
     added = top_up(shuffled, chain(spare, fresh_histories(random, variant)), variant)
     for number, (clause, history) in enumerate(added):
         cases[clause, f"{number}c"] = history
-    cases |= far_boundaries(variant)
+    cases |= far_boundaries(variant) | not_ergodic(variant)
     lines = (line(family, label, history) for (family, label), history in cases.items())
     stored_file(variant).write_text("".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for name in sys.argv[1:] or ["del", "del-un", "del-lip"]:
+    for name in sys.argv[1:] or ["del", "del-un", "del-lip", "del-tight"]:
         main(name)

@@ -200,10 +200,31 @@ def with_unusual_pair(random, history):
     return history.changed((x, a), random.choice(list(unusual.values())))
 
 
-def run(random, variant, steps, act):
+def with_zeros(random, history):
+    """Each pair has led to one or two states only."""
+    states = range(len(history.pairs))
+
+    def narrowed(pair):
+        return pair_counts(pair.plays, sparse_row(random, states), pair.earned / max(pair.plays, 1))
+
+    pairs = tuple(tuple(map(narrowed, row)) for row in history.pairs)
+    return HistoryInput(pairs, history.state, history.gamma, history.lipschitz)
+
+
+def sparse_row(random, states):
+    chosen = random.choices(states, k=random.choice([1, 2]))
+    return [random.uniform(0.2, 1) * (y in chosen) for y in states]
+
+
+def run(random, variant, steps, act, sparse=False):
     """The history before each step of a run on a random model, where `act(history)` chooses the action."""
     states, actions = random.choice([1, 2, 2, 2, 3]), random.choice([2, 3])
     transitions = [[random_row(random, states, x) for _ in range(actions)] for x in range(states)]
+    if sparse:
+        states, actions = random.choice([2, 3, 4, 6]), random.choice([1, 2, 2, 2, 2, 3, 3])
+        leak = random.choice([0, 0.02, 0.1])
+        rows = [[sparse_row(random, range(states)) for _ in range(actions)] for _ in range(states)]
+        transitions = [[[weight + leak for weight in row] for row in state] for state in rows]
     means = [[random.uniform(0, random.choice([0.2, 0.2, 0.7])) for _ in range(actions)] for _ in range(states)]
     for row in means:
         row[random.randrange(actions)] = random.uniform(0.7, 1)

@@ -1,4 +1,4 @@
-"""Right adapters on many seeds, at default settings: `python -m benchmarks.conformance [SEEDS]`."""
+"""Right adapters on many seeds, at default settings: `python -m campaigns.conformance.right_adapters [SEEDS]`."""
 
 import sys
 import time
@@ -6,7 +6,7 @@ from collections import Counter
 from importlib.util import find_spec
 
 from structured_rl_check.conformance import Settings, conform
-from tests.conformance.right import ADAPTERS, EXAMPLES
+from tests.helpers.right_adapters import ADAPTERS, EXAMPLES
 
 
 def main(seeds):

@@ -1,4 +1,4 @@
-"""How many mutants of the right adapters the kit catches: python -m tests.conformance.power --help
+"""How many mutants of the right adapters the kit catches: python -m campaigns.conformance.power --help
 
 cosmic-ray mutates each line that an adapter runs. A mutant is put to the kit's default cases until one fails.
 A survivor is put to many other inputs. If it is wrong on one of those, the kit missed it, and the status is 1.
@@ -24,21 +24,22 @@ from types import ModuleType
 
 import scipy.optimize
 
+from campaigns.conformance import random_histories
 from campaigns.mutation.__main__ import mutants
 from examples.adapters import numpy_del, numpy_policy_iteration, scipy_programs
-from structured_rl_check.conformance.adapters.contract import Hang, NoAnswer
+from structured_rl_check.conformance.adapters.contract import Hang, NoAnswer, NotJudged
 from structured_rl_check.conformance.adapters.in_process import InProcess
 from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.engine import Settings, chosen_cases, examining
 from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS
-from structured_rl_check.conformance.operations.judging import NotJudged
-from tests.conformance import random_histories, right
+from tests.helpers import right_adapters as right
 
 ADAPTERS = {
     "del": (numpy_del.__file__, None),
     "del-un": (numpy_del.__file__, "Un"),
     "del-lip": (numpy_del.__file__, "Lip"),
+    "del-tight": (numpy_del.__file__, "Tight"),
     "second-del-un": (right.__file__, "DelUn"),
     "policy-iteration": (numpy_policy_iteration.__file__, None),
     "programs": (scipy_programs.__file__, None),
@@ -46,7 +47,7 @@ ADAPTERS = {
     "lower-bounds": (right.__file__, "UnstructuredRates"),
     "ergodicity": (right.__file__, "Ergodicity"),
 }
-OTHER_HISTORIES, OTHER_RUNS, OTHER_EXAMPLES = 1200, 6, 8
+OTHER_HISTORIES, OTHER_RUNS, OTHER_EXAMPLES = 1200, 8, 8
 CPU_SECONDS = 0.5
 """For one call. The slowest of an unchanged adapter takes a tenth of it."""
 
@@ -118,8 +119,8 @@ def other_cases(examiner, operation):
         return history.decision(variant).action
 
     histories = [random_histories.made_up_history(random, variant) for _ in range(OTHER_HISTORIES)]
-    for _ in range(OTHER_RUNS):
-        histories += random_histories.run(random, variant, 100, act)
+    for number in range(OTHER_RUNS):
+        histories += random_histories.run(random, variant, 100, act, sparse=number % 2)
     return [Case(f"other-{i}", "", history) for i, history in enumerate(histories)]
 
 

@@ -10,7 +10,7 @@ from examples.adapters import numpy_del
 
 SOURCE = Path(numpy_del.__file__).read_text(encoding="utf-8")
 EVERY = "del", "del-un", "del-lip"
-KL, UN, LIP = ("del",), ("del-un",), ("del-lip",)
+KL, UN, LIP, TIGHT = ("del",), ("del-un",), ("del-lip",), ("del-tight",)
 
 _C = "N[y] >= log(visits[y]) ** 2"
 _MONOTONIZE = "all(N[x][optimal[x]] < log(visits[x]) ** 2 + 1)"
@@ -140,6 +140,14 @@ BUGS = [
     ("exploit", _EXPLOIT, _EXPLOIT.replace("N[ys, actions]", "(N[ys, actions] - 1)"), LIP),
     ("exploit", _EXPLOIT, _EXPLOIT.replace("weights", "weights.T"), LIP),
     ("exploit", _EXPLOIT, "all((weights @ N[ys, actions])[ys == x] >= gamma_t)", LIP),
+    ("zeta", "        zeta = TIE", "        pass", TIGHT),
+    ("zeta", "        zeta = TIE", "        zeta = 0.01", TIGHT),
+    ("zeta", "ys, actions = np.nonzero(delta > 0)", "pass", TIGHT),
+    ("zeta", "not F_is_empty and ", "", TIGHT),
+    ("rates", _LEVEL, _LEVEL + " * 1.01", TIGHT),
+    ("rates", _LEVEL, _LEVEL.replace("(t)", "(t - 1)"), TIGHT),
+    ("rates", "if excess(1e-12) > 0 else 0", "if excess(1e-12) > 1 else 0", TIGHT),
+    ("restriction", _C, "N[y] >= log(N[y].sum()) ** 2", TIGHT),
 ]
 
 
@@ -152,4 +160,4 @@ def mutant(old, new):
 
 def adapter(variant, old, new):
     module = mutant(old, new)
-    return {"del": module, "del-un": module.Un(), "del-lip": module.Lip()}[variant]
+    return {"del": module, "del-un": module.Un(), "del-lip": module.Lip(), "del-tight": module.Tight()}[variant]

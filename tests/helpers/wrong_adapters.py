@@ -10,7 +10,8 @@ import numpy as np
 from examples.adapters import numpy_policy_iteration as howard
 from examples.adapters import numpy_value_iteration as sweeps
 from examples.adapters import scipy_programs
-from tests.conformance import right, wrong_dels
+from tests.helpers import right_adapters as right
+from tests.helpers import wrong_dels
 
 
 class Bug(NamedTuple):
