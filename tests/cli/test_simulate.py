@@ -147,7 +147,7 @@ def interrupt(arguments, when, how):
         # Workers share the pipe, so it closes only when they too have ended.
         _, said = command.communicate(timeout=60)
     Path("stall").unlink()
-    assert set(said.splitlines()) <= {"made a learner"} and command.returncode == -how
+    assert said.replace("made a learner", "").strip() == "" and command.returncode == -how
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

@@ -11,7 +11,7 @@ from typing import get_args
 import msgspec
 
 from structured_rl.exact.rationals import exact_text, rational
-from structured_rl.formats.files import UnreadableFile, read_json, replacing
+from structured_rl.formats.files import UnreadableFile, read_json, write_file
 from structured_rl.formats.sheets import Cell, write_sheet
 from structured_rl.reading.names import Names
 from structured_rl.spec.algorithm import Phase
@@ -86,8 +86,7 @@ def read_runs(path: str | os.PathLike[str]) -> list[Run]:
 
 
 def write_json(document: Mapping[str, object], path: Path) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(json.dumps(document, ensure_ascii=False) + "\n", encoding="utf-8")
+    write_file(path, json.dumps(document, ensure_ascii=False) + "\n")
 
 
 def write_csv(runs: Sequence[Run], path: str | os.PathLike[str], names: Names | None = None) -> None:
@@ -102,8 +101,7 @@ def _row(run: Run) -> list[Cell]:
     regret = None if run.regret is None else float(run.regret)
     phases = [run.phases[phase] if run.phases else None for phase in PHASES]
     plays = [n for row in run.counts for n in row]
-    cells: list[Cell | None] = [run.learner, run.seed, run.steps, regret, *phases, run.nothing_confusing]
-    return ["" if cell is None else cell for cell in (*cells, *plays, run.undecided)]
+    return [run.learner, run.seed, run.steps, regret, *phases, run.nothing_confusing, *plays, run.undecided]
 
 
 def _action_numbers(run: Run, names: Names | None) -> Sequence[Sequence[object]]:

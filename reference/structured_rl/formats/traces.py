@@ -2,21 +2,22 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
 from structured_rl.exact.enclosures import Enclosure, Extended
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.exact.rationals import exact_text
+from structured_rl.exact.rationals import exact_text, to_decimal
 from structured_rl.spec.algorithm import Decision
 from structured_rl.spec.model import MDP
 
 FORMAT = 1
 KIND = "structured-rl trace"
-_DIGITS = 18
+_DOWN = Context(prec=18, rounding=ROUND_FLOOR)
+_UP = Context(prec=18, rounding=ROUND_CEILING)
 
 
-def header_line(learner: str, seed: int, gamma: Fraction | None, mdp: MDP) -> str:
+def header_line(learner: str, seed: int, gamma: Fraction | None, mdp: MDP) -> bytes:
     """Steps give actions by index, so the header lists their names if they have any."""
     header: dict[str, object] = {"format": FORMAT, "kind": KIND, "learner": learner, "seed": seed}
     header |= {"gamma": None if gamma is None else exact_text(gamma), "actions": mdp.shape}
@@ -25,7 +26,7 @@ def header_line(learner: str, seed: int, gamma: Fraction | None, mdp: MDP) -> st
     return _line(header)
 
 
-def step_line(t: int, x: int, a: int, reward: Fraction, y: int, reasons: Mapping[str, object]) -> str:
+def step_line(t: int, x: int, a: int, reward: Fraction, y: int, reasons: Mapping[str, object]) -> bytes:
     return _line({"t": t, "state": x, "action": a, "reward": exact_text(reward), "next_state": y, **reasons})
 
 
@@ -56,13 +57,9 @@ def numbers(values: Iterable[Extended]) -> list[object]:
 def number(value: Extended) -> object:
     """A rational as a string, ∞ as "inf", and an irrational as two decimals around it."""
     if isinstance(value, Enclosure):
-        return {"lower": _decimal(value.lower, ROUND_FLOOR), "upper": _decimal(value.upper, ROUND_CEILING)}
+        return {"lower": str(to_decimal(value.lower, _DOWN)), "upper": str(to_decimal(value.upper, _UP))}
     return "inf" if value is INFINITY else exact_text(value)
 
 
-def _decimal(value: Fraction, rounding: str) -> str:
-    return str(Context(prec=_DIGITS, rounding=rounding).divide(Decimal(value.numerator), Decimal(value.denominator)))
-
-
-def _line(fields: Mapping[str, object]) -> str:
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+def _line(fields: Mapping[str, object]) -> bytes:
+    return json.dumps(fields, ensure_ascii=False).encode() + b"\n"

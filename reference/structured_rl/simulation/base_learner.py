@@ -65,6 +65,10 @@ class Learner(ABC):
         return _index(x, len(self.shape), "state")
 
     @abstractmethod
+    def trace_fields(self, x: int) -> dict[str, object]:
+        """What a trace says of the last `play`."""
+
+    @abstractmethod
     def _forget(self) -> None: ...
 
     @abstractmethod

@@ -3,6 +3,7 @@
 from typing import SupportsIndex
 
 from structured_rl.exact.rationals import Number
+from structured_rl.formats.traces import decision_fields
 from structured_rl.simulation.base_learner import Learner
 from structured_rl.simulation.steps import Zeta, is_general, make_algorithm
 from structured_rl.spec import algorithm
@@ -34,6 +35,9 @@ class DELLearner(Learner):
         if self._decision is None or self._decision.state != x:
             self._decision = algorithm.step(self.algorithm, self.counts, x, self.t)
         return self._decision
+
+    def trace_fields(self, x: int) -> dict[str, object]:
+        return decision_fields(self.decision(x))
 
     def _forget(self) -> None:
         self._decision = None

@@ -20,7 +20,7 @@ from structured_rl.simulation.statisticalrl import make_statisticalrl
 from structured_rl.simulation.steps import ALGORITHM_1
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure, Unstructured
-from structured_rl.structures.general import parts_of
+from structured_rl.structures.intersection import parts_of
 
 Factory: TypeAlias = Callable[..., Agent]
 """Takes the number of states, the number of actions (one per state if they differ), and any options."""

@@ -10,6 +10,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real, floor
 from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
+from structured_rl.formats.traces import numbers
 from structured_rl.search.policies import solve
 from structured_rl.simulation.base_learner import Learner
 from structured_rl.simulation.steps import estimator
@@ -19,7 +20,7 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import Structure
-from structured_rl.structures.general import lipschitz_part, parts_of
+from structured_rl.structures.intersection import lipschitz_part, parts_of
 from structured_rl.structures.known import KnownRewards, KnownTransitions
 
 _BIAS_UNIT = 1 << 32
@@ -84,6 +85,17 @@ class Repaired(Learner):
         if (x := self._state(x)) not in self._reviews:
             self._reviews[x] = self._make_review(x, self._plan)
         return self._reviews[x]
+
+    def trace_fields(self, x: int) -> dict[str, object]:
+        review = self.review(x)
+        fields: dict[str, object] = {"phase": self.phase, "candidates": review.candidates}
+        fields |= {"planned": review.plan.t, "reviewed": review.t}
+        if review.plan.t == self.t:
+            fields |= {"gain": numbers(review.plan.gain), "bias": numbers(review.plan.bias)}
+        if review.t == self.t and review.gaps:
+            coverage = {a: dict(zip(Coverage._fields, numbers(each))) for a, each in review.coverage.items()}
+            fields |= {"state_gaps": numbers(review.gaps), "coverage": coverage}
+        return fields
 
     def _forget(self) -> None:
         self._plan, self._reviews = None, {}

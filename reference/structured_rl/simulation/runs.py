@@ -12,23 +12,25 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from structured_rl.display.numbers import counted, shortened
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, InvalidStructure, NotApplicable, PastLimit
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO, Number
-from structured_rl.formats.files import replacing
+from structured_rl.formats.files import writing
 from structured_rl.formats.json_models import to_document
 from structured_rl.formats.runs import PHASES, Run
+from structured_rl.formats.traces import header_line, step_line
 from structured_rl.search.policies import require_mdp, solve
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.base_learner import Agent, Learner
+from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.environments import Environment, require_more_than_means
 from structured_rl.simulation.executors import InProcess, as_finished, local_workers, open_executor
 from structured_rl.simulation.explanations import reasons
@@ -36,11 +38,10 @@ from structured_rl.simulation.factories import BadLearner, LabelledFactory, Lear
 from structured_rl.simulation.pickling import can_be_sent, pickled
 from structured_rl.simulation.results import Simulation
 from structured_rl.simulation.resuming import KeptRuns, digest
-from structured_rl.simulation.tracing import trace_lines
 from structured_rl.spec.model import MDP
 from structured_rl.spec.setting import require_reward_laws
 from structured_rl.spec.structure import Structure
-from structured_rl.structures.general import lipschitz_part, placed_on
+from structured_rl.structures.intersection import lipschitz_part, placed_on
 
 DEFAULT_STEPS = 10_000
 DEFAULT_SEEDS = 5
@@ -100,12 +101,12 @@ class RunRequest:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Whatever the executor, the user's closures and modules go along as they are in memory."""
-        fields = self.mdp, self.structure, self.gaps, self.learner, self.seed, self.start, self.steps
-        return _unpickled_request, (pickled(fields),)
+        values = [getattr(self, field.name) for field in fields(self)]
+        return _unpickled_request, (pickled(values),)
 
 
-def _unpickled_request(fields: bytes) -> RunRequest:
-    return RunRequest(*pickle.loads(fields))
+def _unpickled_request(values: bytes) -> RunRequest:
+    return RunRequest(*pickle.loads(values))
 
 
 Observer: TypeAlias = Callable[[RunRequest, Agent, int, int, int, Fraction, int], None]
@@ -227,18 +228,22 @@ def _finished_runs(
 ) -> Iterator[tuple[RunRequest, Run]]:
     """Traced runs go one after another in this process, and their file appears when the last has finished."""
     if trace:
-        with replacing(trace) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
-
-            def write(request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
-                file.writelines(
-                    trace_lines(request.learner.label, request.seed, request.mdp, agent, t, x, a, reward, y)
-                )
-
-            yield from as_finished(InProcess(), partial(run_one, observe=write, progress=report), requests)
+        with writing(trace) as file:
+            traced = partial(run_one, observe=partial(_trace_step, file), progress=report)
+            yield from as_finished(InProcess(), traced, requests)
     elif isinstance(executor, InProcess):
         yield from as_finished(executor, partial(run_one, progress=report), requests)
     else:
         yield from as_finished(executor, _run_on_worker, requests, report)
+
+
+def _trace_step(
+    file: IO[bytes], request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int
+) -> None:
+    if t == 1:
+        gamma = agent.algorithm.gamma if isinstance(agent, DELLearner) else None
+        file.write(header_line(request.learner.label, request.seed, gamma, request.mdp))
+    file.write(step_line(t, x, a, reward, y, agent.trace_fields(x) if isinstance(agent, Learner) else {"phase": None}))
 
 
 def _run_on_worker(request: RunRequest) -> Run:

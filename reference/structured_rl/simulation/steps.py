@@ -25,7 +25,7 @@ from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.relaxations import covering_set
 from structured_rl.spec.restriction import CoveringRates, FeasibleRates, RestrictedSetting
 from structured_rl.spec.structure import Structure, Unstructured
-from structured_rl.structures.general import lipschitz_part, parts_of
+from structured_rl.structures.intersection import lipschitz_part, parts_of
 from structured_rl.structures.known import KnownRewards, KnownTransitions
 from structured_rl.witness.structured import check_structured
 
