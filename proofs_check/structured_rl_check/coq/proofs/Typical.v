@@ -171,7 +171,7 @@ Proof.
   intros t step (? & _) high past x a <- usual drawn b [outside better].
   destruct (step past x a Logic.eq_refl usual drawn) as (s & (same & [threshold _] & fits & current) & selected).
   eapply Rlt_le_trans; [|apply Rplus_le_compat_r, log_squared_monotone, (N_state_at_most past x x)].
-  apply (selects_rare_pair algorithm _ (has_rule setup) s threshold past x
+  apply (selects_rare_pair algorithm _ (has_rule setup) (rounding_nonnegative setup) s threshold past x
            (gamma_positive setup _) (has_repair setup) a b selected); [now rewrite same|exact (outside_C_t _ _ _ outside)|].
   set (z := at_state x b) in *.
   intros played gapped.
@@ -233,7 +233,7 @@ Proof.
   destruct (classic (accurate φ ε (phi_of s) z)) as [close|far]; [left|right].
   - destruct (converges _ _ (zeta_of s) _ _ good fits close) as [above rate]; [easy..|].
     assert (gapped : 0 < delta_of s z) by (destruct (delta_of_cases s z); unfold gap_of in *; lra).
-    pose proof (selects_only_wanted algorithm _ (has_rule setup) s (proj1 threshold) past x
+    pose proof (selects_only_wanted algorithm _ (has_rule setup) (rounding_nonnegative setup) s (proj1 threshold) past x
                   (gamma_positive setup _) (has_repair setup) a selected) as wanted.
     rewrite played in wanted.
     destruct (wanted gapped) as [estimated|explored].
