@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from structured_rl.exact.enclosures import Enclosure, Extended
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.exact.rationals import exact_text, to_decimal
+from structured_rl.exact.rationals import exact_text
 from structured_rl.spec.algorithm import Decision
 from structured_rl.spec.model import MDP
 
@@ -57,7 +57,9 @@ def numbers(values: Iterable[Extended]) -> list[object]:
 def number(value: Extended) -> object:
     """A rational as a string, ∞ as "inf", and an irrational as two decimals around it."""
     if isinstance(value, Enclosure):
-        return {"lower": str(to_decimal(value.lower, _DOWN)), "upper": str(to_decimal(value.upper, _UP))}
+        lower = _DOWN.divide(*value.lower.as_integer_ratio())
+        upper = _UP.divide(*value.upper.as_integer_ratio())
+        return {"lower": str(lower), "upper": str(upper)}
     return "inf" if value is INFINITY else exact_text(value)
 
 
