@@ -29,7 +29,7 @@ from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.relaxations import Weight
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, Unstructured
-from structured_rl.structures.general import lipschitz_part, placed_on
+from structured_rl.structures.intersection import lipschitz_part, placed_on
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase, printable, sample, value_lines
 from structured_rl_check.strategies.nearby_models import confusing_model
 from structured_rl_check.strategies.rates import RATE_BITS, vertices

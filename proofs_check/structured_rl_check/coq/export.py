@@ -11,7 +11,7 @@ from structured_rl.errors import NotApplicable, PastLimit
 from structured_rl.exact.enclosures import total
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.formats.files import replacing
+from structured_rl.formats.files import write_file
 from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.covering import divergences
 from structured_rl.spec.optimality import solve
@@ -70,8 +70,7 @@ def write_theorems(verified: Verified, path: Path, progress: Progress = silent) 
     with TemporaryDirectory() as folder:
         development.compile_files(Path(folder), {"Regret": text}, progress)
         development.axioms_of(Path(folder), "Regret", list(theorems), development.ARITHMETIC_AXIOMS, progress)
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+    write_file(path, text)
     return theorems
 
 

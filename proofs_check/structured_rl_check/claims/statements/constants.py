@@ -21,7 +21,7 @@ from structured_rl.spec.relaxations import (
     printed_unstructured_bound,
 )
 from structured_rl.spec.structure import Structure, Unstructured
-from structured_rl.structures.general import Intersection
+from structured_rl.structures.intersection import Intersection
 from structured_rl.structures.known import KnownRewards
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.witness.problem import Constant

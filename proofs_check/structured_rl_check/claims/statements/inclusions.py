@@ -13,7 +13,7 @@ from structured_rl.spec.model import MDP
 from structured_rl.spec.relaxations import F_lip, F_un, covering_set, kl_weight, sharp_weight
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, violation
-from structured_rl.structures.general import lipschitz_part
+from structured_rl.structures.intersection import lipschitz_part
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
