@@ -114,7 +114,7 @@ Definition printed_zeta_vanishes := (∀ t, 0 <= printed_zeta t) ∧ is_lim_seq 
 
 (* Without structure, Theorem 1 is tight: one uniformly good learner has regret / log T → K_Φ on every ergodic model.
    The proof takes the repaired algorithm with ζ_t = 0 and γ_t = 1 + log t + (2 d + 3) log log t, where d is the number
-   of states plus that of reward values. *)
+   of states plus that of reward values. This learner is then uniformly good for every structure. *)
 Definition theorem_1_is_tight := ∀ spaces : Spaces, ∃ π, uniformly_good unstructured π ∧
   ∀ φ x, ergodic φ → is_lim_seq (fun T => regret φ π x T / ln (INR T)) (K_Phi unstructured φ).
 
@@ -126,11 +126,10 @@ Definition algorithms_can_be_followed := ∀ (spaces : Spaces) F γ, (0 < reward
   (∃ π, follows (printed F γ) π) ∧
   ∀ ζ β lazily, (∀ t, 0 <= ζ t) → 0 <= β → ∃ π, follows (repaired F γ ζ β lazily) π.
 
-(* Some learner is uniformly good on some structure, in which some ergodic model has K_Φ > 0.
-   The proof gives the learner, for a structure of two models of a bandit with two arms.
-   That one exists for the Lipschitz structure follows from theorem_1_is_tight, as for every structure. *)
-Definition hypotheses_can_be_met := ∃ (spaces : Spaces) (Φ : Structure) φ π,
-  Φ φ ∧ ergodic φ ∧ uniformly_good Φ π ∧ Rbar_lt 0 (K_Phi Φ φ).
+(* Some ergodic model has K_Φ > 0, while some learner is uniformly good, on ergodic and on communicating models.
+   The proof takes a bandit, where the two notions are the same. *)
+Definition hypotheses_can_be_met := ∃ (spaces : Spaces) φ π, ergodic φ ∧ Rbar_lt 0 (K_Phi unstructured φ) ∧
+  uniformly_good unstructured π ∧ uniformly_good_communicating unstructured π.
 
 (** * Beyond the paper: sharper bounds *)
 

@@ -1,6 +1,6 @@
 (* Theorem 4 with the repair, and the learner that makes Theorem 1 tight. *)
 
-From StructuredRL Require Export UpperBound.
+From StructuredRL Require Export Bandit UpperBound.
 
 Lemma limsup_at_most (u : nat → R) (k : R) :
   (∀ slack, 0 < slack → for_large (fun T => u T <= k + slack)) → limsup T, u T ≤ k.
@@ -199,4 +199,14 @@ Proof.
   apply (Rbar_le_trans _ _ _ upper).
   cbn [tight rounding Rbar_mult Rbar_mult' Rbar_le].
   lra.
+Qed.
+
+Theorem hypotheses_can_be_met_holds : hypotheses_can_be_met.
+Proof.
+  destruct some_bandit_needs_exploring as (spaces & φ & ? & ? & all).
+  destruct (theorem_1_is_tight_holds spaces) as (π & good & _).
+  exists spaces, φ, π.
+  do 3 (split; try easy).
+  intros ψ member _.
+  now apply good.
 Qed.
