@@ -8,13 +8,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import cast
 
-from structured_rl.errors import Undecided
+from structured_rl.errors import NotApplicable, Undecided
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.rationals import rational
 from structured_rl.formats.certificates import Certificate, read_certificate
 from structured_rl.formats.files import UnreadableFile, read_json
 from structured_rl.formats.results import printed_bounds, results_document
 from structured_rl.spec.model import MDP
+from structured_rl.spec.setting import require_reward_laws
 from structured_rl.spec.structure import Structure
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.constants import check_policy
@@ -55,7 +56,7 @@ def verify(
 
 def _bound(problem: Problem, name: Constant, stored: Certificate) -> Bound | None:
     if name not in stored.proofs:
-        excused = problem.why_not(name) or problem.is_large or _predates_the_constants(problem, stored)
+        excused = problem.why_not(name) or problem.is_large or _earlier_reason(problem, stored)
         require(excused, f"{name} applies to this model, but has no proof")
         return None
     try:
@@ -64,9 +65,19 @@ def _bound(problem: Problem, name: Constant, stored: Certificate) -> Bound | Non
         raise FalseProof(f"{name}: {cause}") from None
 
 
-def _predates_the_constants(problem: Problem, stored: Certificate) -> bool:
-    """Format 1 gives no constant for a model that is not ergodic, and gives that as the reason."""
-    return stored.format == 1 and problem.not_ergodic is not None
+def _earlier_reason(problem: Problem, stored: Certificate) -> str | None:
+    """Why an earlier format gives no constant for this model.
+
+    Format 1 needs an ergodic model, and format 2 needs reward laws in the states that are left out.
+    """
+    if stored.format == 1 and problem.not_ergodic:
+        return problem.not_ergodic
+    if stored.format == 2 and len(problem.closed_classes) == 1:
+        try:
+            require_reward_laws(problem.mdp)
+        except NotApplicable as reason:
+            return str(reason)
+    return None
 
 
 def _check_claims(verified: Verified, stored: Certificate) -> None:
@@ -77,10 +88,10 @@ def _check_claims(verified: Verified, stored: Certificate) -> None:
     ranges: dict[str, tuple[Real, Real]] = {name: (b.lower, b.upper) for name, b in verified.bounds.items() if b}
     ranges |= {name: (value, value) for name, value in printed.items() if not isinstance(value, str)}
     reasons = dict(cast(Mapping[str, str], proved["reasons"]))
-    if _predates_the_constants(problem, stored):
+    if earlier := _earlier_reason(problem, stored):
         absent = [key for key in (*verified.bounds, *printed) if stored.results.get(key) is None]
         proved |= dict.fromkeys(absent)
-        reasons |= dict.fromkeys(absent, str(problem.not_ergodic))
+        reasons |= dict.fromkeys(absent, earlier)
         ranges = {key: ends for key, ends in ranges.items() if key not in absent}
     for key, claim in stored.results.items():
         if key in ranges:

@@ -162,7 +162,7 @@ def test_false_certificates(path, value, message):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        (["format"], 3),
+        (["format"], 4),
         (["policy"], ...),
         (["results", "gain"], ...),
         (["proofs", "K_un", "prices", 0], "1e999999999"),

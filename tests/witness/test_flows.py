@@ -147,7 +147,7 @@ def test_an_alternative_stays_in_the_closed_class():
     mdp = srl.MDP([[{0: 1}, {1: 1}], [{1: 1}, {0: 1}], [{2: 1}, {0: 1}]], [["1/2", 0], ["1/4", 0], [1, 0]])
     bound = srl.bounds(mdp).K_unstructured
     leak = Alternative(LOOP, {LOOP: Kernel(Distribution({1: 10**6, 2: 1}), mdp[LOOP].q)}, (1, 0, 0))
-    with pytest.raises(FalseProof, match="outside Φ"):
+    with pytest.raises(FalseProof, match="a state that is left out"):
         check_constant(bound.problem, bound.name, replace(bound.proof, alternatives=[leak], prices=[F(1000)]))
 
 

@@ -19,7 +19,8 @@ def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[
     kind = FlowProof if problem.needs_flow else StructuredProof if constant == "K_structured" else CoveringProof
     require(isinstance(proof, kind), "the proof is of the wrong kind")
     if isinstance(proof, FlowProof) and constant == "K_structured":
-        return check_flow(problem.communicating, problem.conditions, problem.has_known_transitions, proof)
+        pinned = proof.class_arguments is not None and problem.has_known_transitions
+        return check_flow(problem.communicating, problem.conditions, pinned, proof)
     if isinstance(proof, FlowProof):
         return check_flow(problem.communicating, problem.communicating.stays_closed, False, proof)
     if isinstance(proof, StructuredProof):

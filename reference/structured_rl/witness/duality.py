@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.enclosures import Real, total
-from structured_rl.spec.covering import Covering
+from structured_rl.spec.covering import Covering, cost
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.witness.proofs import require
@@ -16,7 +16,7 @@ def cost_of_rates(setting: Setting, rates: Mapping[Pair, Fraction]) -> Fraction:
     """An upper bound, once the rates are shown to lie in F."""
     require(set(rates) <= set(setting.suboptimal), "a rate belongs to no suboptimal pair")
     require(all(rate >= 0 for rate in rates.values()), "a rate is negative")
-    return exact_sum([rate * setting.gap(z) for z, rate in rates.items()])
+    return cost(setting, rates)
 
 
 def value_of_prices(setting: Setting, covering: Covering, prices: Sequence[Fraction]) -> Fraction:

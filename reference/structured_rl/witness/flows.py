@@ -5,34 +5,35 @@ The checks are those of `structured`, with a free potential in place of h* and o
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 
 from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.choices import recurrent_classes
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.graphs import reachable
-from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.confusing import is_admissible
-from structured_rl.spec.covering import Covering, divergences
+from structured_rl.spec.covering import Covering
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.policies import Evaluation, evaluate
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Mean
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
-from structured_rl.witness.proofs import Alternative, FlowProof, RecurrentClass, require
-from structured_rl.witness.structured import check_feasible, rules_out
+from structured_rl.witness.proofs import Alternative, FlowProof, RecurrentClass, both_ends, require
+from structured_rl.witness.structured import check_feasible, model_of, rules_out, weights_of
 from structured_rl.witness.targets import Target
 
 
 def check_flow(
     communicating: CommunicatingClass, conditions: Sequence[Condition], known_transitions: bool, proof: FlowProof
 ) -> tuple[Fraction, Fraction]:
-    lower = _lower_end(communicating, conditions, proof)
-    upper = _upper_end(communicating, conditions, known_transitions, proof)
-    return lower, upper
+    return both_ends(
+        partial(_lower_end, communicating, conditions, proof),
+        partial(_upper_end, communicating, conditions, known_transitions, proof),
+    )
 
 
 def _lower_end(communicating: CommunicatingClass, conditions: Sequence[Condition], proof: FlowProof) -> Fraction:
@@ -71,7 +72,7 @@ def check_better_policy(
 ) -> Mapping[Pair, Real]:
     """The weights KL_{φ|ψ} of a model that is confusing, because its policy earns more than g."""
     phi, policy = setting.model, alternative.policy or ()
-    psi = phi.changed(alternative.changes)
+    psi = model_of(setting, alternative.changes)
     verdict = is_admissible(setting, psi, lambda model: all(condition.holds(model) for condition in conditions))
     require(verdict, f"a model is not confusing: {verdict.reason}")
     is_policy = len(policy) == len(phi.states) and all(a in phi.actions(x) for x, a in enumerate(policy))
@@ -81,7 +82,7 @@ def check_better_policy(
     reached = reachable({y: psi[y, b].p for y, b in enumerate(policy)}, x)
     played = [(y, policy[y]) for y in (x, *sorted(reached - {x}))]
     require(_evaluated(psi, played).gain[0] > setting.gain, "a model is not confusing: its policy earns at most g")
-    return {z: weight for z, weight in divergences(phi, psi).items() if weight is not INFINITY}
+    return weights_of(setting, alternative)
 
 
 def class_targets(communicating: CommunicatingClass, setting: Setting) -> Iterator[tuple[RecurrentClass, Target]]:

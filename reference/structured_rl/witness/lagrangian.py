@@ -8,36 +8,39 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Generic
 
-from structured_rl.exact.distributions import Distribution, Outcome
+from structured_rl.exact.backend import exact_sum
+from structured_rl.exact.distributions import Distribution, over_common_denominator
 from structured_rl.exact.enclosures import Extended, Real, total
 from structured_rl.exact.infinity import INFINITY
+from structured_rl.exact.products import sum_of_products
 from structured_rl.exact.random_variables import RandomVariable, expectation, expected_log, sum_on
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
-from structured_rl.spec.restriction import ties_count
 from structured_rl.spec.setting import Setting
-from structured_rl.spec.structure import AnyOf, Close, Condition, Coordinate, Linear, Mean, NextState
+from structured_rl.spec.structure import AnyOf, Close, Condition, Constraint, Coordinate, Linear, Mean, NextState
 from structured_rl.witness.proofs import Argument, FalseProof, Multipliers, require
 from structured_rl.witness.targets import Target
 
 
 @dataclass(frozen=True)
-class PricedLaw(Generic[Outcome]):
+class PricedLaw:
     """One of φ's distributions, the prices of its own outcomes, and the least price of any that ψ may use."""
 
-    law: Distribution[Outcome]
-    prices: RandomVariable[Outcome]
+    pair: Pair
+    part: int
+    """0 for q and 1 for p, which is the order of their multipliers ν."""
+    law: Distribution[int]
+    prices: RandomVariable[int]
     least: Fraction
 
 
 @dataclass(frozen=True)
 class Inequality:
-    """Σ price · ψ ≤ budget, or < if it is strict, with the prices of q and p at each pair that can move."""
+    """Σ price · ψ ≤ budget, or < if it is strict, over the laws that have a price and can move."""
 
-    laws: Mapping[Pair, tuple[PricedLaw[Fraction], PricedLaw[int]]]
+    laws: Sequence[PricedLaw]
     budget: Real
     strict: bool
 
@@ -45,15 +48,25 @@ class Inequality:
 def proved_information(
     setting: Setting, conditions: Sequence[Condition], target: Target, eta: Rates, argument: Argument
 ) -> Iterator[Extended]:
-    """Numbers whose minimum is at most V_z(η), one for each case. ∞ says that the case has no alternative."""
+    """Numbers whose minimum is at most V_z(η). ∞ says that a case has no alternative."""
     if isinstance(argument, Multipliers):
         yield lagrangian_bound(combine(setting, conditions, target, eta, argument), eta, argument.sums)
         return
     union = _at(conditions, argument.union)
     if not isinstance(union, AnyOf) or len(union.pieces) != len(argument.cases):
         raise FalseProof("a split does not have one case for each piece of a union")
-    for piece, case in zip(union.pieces, argument.cases):
+    for k, (piece, case) in enumerate(zip(union.pieces, argument.cases)):
+        if k and case == argument.cases[k - 1] and carries_over(case, len(conditions), union.pieces[k - 1], piece):
+            continue
         yield from proved_information(setting, [*conditions, *piece], target, eta, case)
+
+
+def carries_over(argument: Argument, start: int, piece: Sequence[Constraint], other: Sequence[Constraint]) -> bool:
+    """Whether the other piece has each constraint that the argument takes from its own. Both begin at `start`."""
+    if not isinstance(argument, Multipliers):
+        return False
+    used = [position - start for position in (*argument.linear, *argument.close) if position >= start]
+    return all(i < len(other) and piece[i] == other[i] for i in used)
 
 
 def lagrangian_bound(inequality: Inequality, eta: Rates, sums: Mapping[Pair, tuple[Fraction, Fraction]]) -> Extended:
@@ -61,13 +74,12 @@ def lagrangian_bound(inequality: Inequality, eta: Rates, sums: Mapping[Pair, tup
     if _unaffordable(inequality):
         return INFINITY
     terms: list[Real] = [-inequality.budget]
-    for z, (q, p) in inequality.laws.items():
-        rate = eta.get(z, ZERO)
-        if z in sums and rate is not INFINITY and rate > 0:
-            nu1, nu2 = sums[z]
-            terms += [_least_priced_divergence(q, rate, nu1), _least_priced_divergence(p, rate, nu2)]
+    for priced in inequality.laws:
+        rate = eta.get(priced.pair, ZERO)
+        if priced.pair in sums and rate is not INFINITY and rate > 0:
+            terms.append(_least_priced_divergence(priced, rate, sums[priced.pair][priced.part]))
         else:
-            terms += [q.least, p.least]
+            terms.append(priced.least)
     return total(terms)
 
 
@@ -78,20 +90,24 @@ def combine(
     prices: dict[Pair, _Prices] = defaultdict(_Prices)
     budget = []
     for terms, bound, mu in _linear_constraints(conditions, target, multipliers):
-        budget.append(mu * bound)
+        if bound:
+            budget.append(mu * bound)
         for name, factor in terms.items():
-            prices[name.z].add(name, mu * factor)
+            prices[name.z].add(name, mu, factor)
     for ball, s in _distance_constraints(setting, conditions, multipliers):
         # s · (p − p′) ≤ max |s| · ‖p − p′‖₁.
         budget.append(max(s.highest, -s.lowest) * ball.bound)
         prices[ball.z].from_distances.append(s)
         prices[ball.other].from_distances.append(-s)
-    laws = {z: (own.of_rewards(setting, z), own.of_states(setting, z)) for z, own in prices.items()}
-    for z in prices:
-        if setting.is_optimal(z) or eta.get(z) is INFINITY:
-            q, p = laws.pop(z)
-            budget += [-expectation(q.law, q.prices), -expectation(p.law, p.prices)]
-    return Inequality(laws, total(budget), strict=multipliers.lam > 0 and not ties_count(setting))
+    laws = []
+    for z, own in prices.items():
+        if z[0] in setting.left_out:
+            budget.append(-own.least_of_any_kernel(setting))
+        elif setting.is_optimal(z) or eta.get(z) is INFINITY:
+            budget += [-expectation(priced.law, priced.prices) for priced in own.laws(setting, z)]
+        else:
+            laws += own.laws(setting, z)
+    return Inequality(laws, total(budget), strict=multipliers.lam > 0 and not setting.ties_count)
 
 
 def _linear_constraints(
@@ -104,7 +120,7 @@ def _linear_constraints(
         row = _at(conditions, position)
         if not isinstance(row, Linear):
             raise FalseProof(f"condition {position} is not linear")
-        require(mu >= 0 or row.equality, "an inequality has a negative multiplier")
+        require(row.equality or mu >= 0, "an inequality has a negative multiplier")
         yield row.terms, row.bound, mu
 
 
@@ -125,43 +141,56 @@ class _Prices:
     """What the constraints charge for each coordinate of one pair."""
 
     def __init__(self) -> None:
-        self.mean = ZERO
+        self.mean: list[tuple[Fraction, Fraction]] = []
         self.rewards: dict[Fraction, Fraction] = {}
         self.states: dict[int, Fraction] = {}
         self.from_distances: list[RandomVariable[int]] = []
 
-    def add(self, name: Coordinate, price: Fraction) -> None:
+    def add(self, name: Coordinate, mu: Fraction, factor: Fraction) -> None:
         if isinstance(name, Mean):
-            self.mean += price
+            self.mean.append((mu, factor))
         elif isinstance(name, NextState):
-            self.states[name.y] = self.states.get(name.y, ZERO) + price
+            self.states[name.y] = self.states.get(name.y, ZERO) + mu * factor
         else:
-            self.rewards[name.value] = self.rewards.get(name.value, ZERO) + price
+            self.rewards[name.value] = self.rewards.get(name.value, ZERO) + mu * factor
 
-    def of_rewards(self, setting: Setting, z: Pair) -> PricedLaw[Fraction]:
+    def laws(self, setting: Setting, z: Pair) -> Iterator[PricedLaw]:
+        if self.mean or self.rewards:
+            yield self._of_rewards(setting.model[z].q, z)
+        if self.states or self.from_distances:
+            p, prices = setting.model[z].p, self._of_states(setting)
+            yield PricedLaw(z, 1, p, prices.on(p), prices.lowest)
+
+    def least_of_any_kernel(self, setting: Setting) -> Fraction:
+        """A pair that is left out may pay any real number, so its mean must have no price at all."""
+        require(sum_of_products(self.mean) == 0, "the multipliers bound the reward of a state that is left out")
+        return min([ZERO, *self.rewards.values()]) + self._of_states(setting).lowest
+
+    def _of_rewards(self, q: Distribution[Fraction], z: Pair) -> PricedLaw:
         """A reward v that no constraint names costs mean · v, which is least at one end of [0, 1]."""
-        q = setting.model[z].q
-        prices = RandomVariable.of({v: self.rewards.get(v, ZERO) + self.mean * v for v in [*q, *self.rewards]})
-        return PricedLaw(q, prices.on(q), min(ZERO, self.mean, prices.lowest))
+        mean = sum_of_products(self.mean)
+        values, denominator = over_common_denominator(q)
+        prices = mean * RandomVariable(dict(enumerate(values)), denominator)
+        if self.rewards:
+            prices = RandomVariable.of({i: prices[i] + self.rewards.get(v, ZERO) for i, v in enumerate(q)})
+        least = min(ZERO, mean, *(price + mean * v for v, price in self.rewards.items()))
+        return PricedLaw(z, 0, Distribution(dict(enumerate(q.weights.values()))), prices, least)
 
-    def of_states(self, setting: Setting, z: Pair) -> PricedLaw[int]:
-        p = setting.model[z].p
-        prices = sum_on(setting.model.states, [RandomVariable.of(self.states), *self.from_distances])
-        return PricedLaw(p, prices.on(p), prices.lowest)
+    def _of_states(self, setting: Setting) -> RandomVariable[int]:
+        return sum_on(setting.model.states, [RandomVariable.of(self.states), *self.from_distances])
 
 
 def _unaffordable(inequality: Inequality) -> bool:
     """No ψ ≫ φ meets the inequality. The cheapest ψ keeps φ's support only if all of it has the least price."""
-    every: list[PricedLaw[Any]] = [law for both in inequality.laws.values() for law in both]
-    cheapest = sum((law.least for law in every), ZERO)
-    out_of_reach = inequality.strict or any(law.prices.highest > law.least for law in every)
+    cheapest = exact_sum([priced.least for priced in inequality.laws])
+    out_of_reach = inequality.strict or any(priced.prices.highest > priced.least for priced in inequality.laws)
     return cheapest >= inequality.budget if out_of_reach else cheapest > inequality.budget
 
 
-def _least_priced_divergence(priced: PricedLaw[Any], rate: Fraction, nu: Fraction) -> Real:
+def _least_priced_divergence(priced: PricedLaw, rate: Fraction, nu: Fraction) -> Real:
     """η KL(p, ψ) + price·ψ ≥ η − ν + η Σ p log((ν + price)/η), because log t ≤ t − 1."""
     shifted = nu + priced.prices
-    require(nu + priced.least >= 0 and shifted.is_positive, "a multiplier ν is too small")
+    require(nu >= -priced.least and shifted.is_positive, "a multiplier ν is too small")
     return rate - nu + rate * expected_log(priced.law, 1 / rate * shifted)
 
 

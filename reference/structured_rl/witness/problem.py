@@ -1,7 +1,7 @@
 """A solved model with its structure, and which constants apply to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
@@ -13,11 +13,12 @@ from structured_rl.spec.covering import Covering
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution
-from structured_rl.spec.setting import Setting, require_reward_laws, why_not_ergodic
+from structured_rl.spec.setting import Setting, require_reward_laws, setting_of, why_not_ergodic
 from structured_rl.spec.structure import Condition, Structure
 from structured_rl.structures.fit import why_outside
 from structured_rl.structures.intersection import lipschitz_part, parts_of, placed_on
-from structured_rl.structures.known import KnownSupport, KnownTransitions
+from structured_rl.structures.known import KnownTransitions
+from structured_rl.witness.pinning import pins_transitions
 
 Constant: TypeAlias = Literal["K_un", "K_lip", "K_unstructured", "K_structured", "K_sharp", "K_kl"]
 CONSTANTS: tuple[Constant, ...] = get_args(Constant)
@@ -36,19 +37,21 @@ TOO_LARGE = (
 NEEDS_CONNECTED = "it is defined where the optimal pairs connect every state, and here they do not; use K_Φ itself"
 
 
-@dataclass(frozen=True)
+@dataclass(init=False, unsafe_hash=True)
 class Problem:
     """A solved model and the structure that is claimed for it."""
 
     mdp: MDP
     structure: Structure | None
     solution: Solution
-    _explicit_sets: dict[Constant, Covering] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        if self.structure is not None and not isinstance(self.structure, Structure):
+    def __init__(self, mdp: MDP, structure: Structure | None, solution: Solution) -> None:
+        if structure is not None and not isinstance(structure, Structure):
             raise InvalidStructure("the constants need a structure that is given by constraints, such as Lipschitz")
-        vars(self).update(structure=placed_on(self.mdp, self.structure))
+        self.mdp = mdp
+        self.structure = placed_on(mdp, structure)
+        self.solution = solution
+        self._explicit_sets: dict[Constant, Covering] = {}
 
     @cached_property
     def not_ergodic(self) -> str | None:
@@ -88,11 +91,10 @@ class Problem:
     @cached_property
     def setting(self) -> Setting:
         """(φ, g*, h*, O, δ*). Beyond the paper, O holds only the pairs that an optimal policy keeps playing."""
-        communicating, solution = self.communicating, self.solution
-        require_reward_laws(self.mdp)
-        if self.not_ergodic or solution.gaps is None:
-            return communicating.setting(communicating.bias)
-        return Setting(self.mdp, solution.gain[0], solution.bias, solution.optimal_actions, solution.gaps)
+        if not self.not_ergodic:
+            return setting_of(self.mdp, self.solution)
+        require_reward_laws(self.mdp, self.communicating.pairs)
+        return self.communicating.setting(self.communicating.bias)
 
     @cached_property
     def conditions(self) -> Sequence[Condition]:
@@ -104,10 +106,11 @@ class Problem:
         """Why φ ∉ Φ, if it is not."""
         return why_outside(self.mdp, self.structure, self._own_conditions)
 
-    @property
+    @cached_property
     def has_known_transitions(self) -> bool:
-        """Whether every model of Φ has the same transitions."""
-        return any(map(_fixes_transitions, parts_of(self.structure)))
+        """Whether every confusing model has φ's transitions, because Φ says so or the optimal pairs reveal them."""
+        declared = any(isinstance(part, KnownTransitions) for part in parts_of(self.structure))
+        return declared or pins_transitions(self.setting, self.conditions)
 
     def why_not(self, constant: Constant) -> str | None:
         """Why the constant does not apply, if it does not."""
@@ -150,14 +153,7 @@ class Problem:
     @cached_property
     def _why_no_constant(self) -> str | None:
         try:
-            _ = self.communicating
-            require_reward_laws(self.mdp)
+            require_reward_laws(self.mdp, self.communicating.pairs)
         except NotApplicable as reason:
             return str(reason)
         return None
-
-
-def _fixes_transitions(structure: Structure) -> bool:
-    if isinstance(structure, KnownSupport):
-        return all(len(successors) == 1 for state in structure.successors for successors in state)
-    return isinstance(structure, KnownTransitions)

@@ -1,10 +1,11 @@
 """What a search may hand in. Nothing here is believed until it is checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from structured_rl.display.numbers import number
 from structured_rl.exact.distributions import Vector
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import KinfWitness
@@ -14,6 +15,19 @@ from structured_rl.spec.policies import Policy
 
 class FalseProof(Exception):
     """A proof does not show what it claims."""
+
+
+def both_ends(lower: Callable[[], Fraction], upper: Callable[[], Fraction]) -> tuple[Fraction, Fraction]:
+    """Run the check of each end. If just one of them fails, say so, and what the other still proves."""
+    ends, failures = {}, {}
+    for name, check in ("lower", lower), ("upper", upper):
+        try:
+            ends[name] = check()
+        except FalseProof as cause:
+            failures[name] = f"the {name} end does not hold: {cause}"
+    still = [f"the {name} end, {number(value)}, holds" for name, value in ends.items()]
+    require(not failures, "; ".join([*failures.values(), *still]))
+    return ends["lower"], ends["upper"]
 
 
 def require(condition: object, complaint: str) -> None:

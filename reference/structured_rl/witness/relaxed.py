@@ -15,6 +15,7 @@ from structured_rl.spec.relaxations import covering_set, lifted_threshold
 from structured_rl.spec.setting import Setting
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
 from structured_rl.witness.proofs import CoveringProof, require
+from structured_rl.witness.structured import model_of
 
 
 def check_covering(setting: Setting, low: Covering, high: Covering, proof: CoveringProof) -> tuple[Fraction, Fraction]:
@@ -48,7 +49,8 @@ def _kinf_bounds(setting: Setting, z: Pair, u: Real, witness: KinfWitness | None
     trivial = trivial_kinf(phi, h, u)
     if witness is None:
         return (ZERO, INFINITY) if trivial is None else (trivial, trivial)
+    model_of(setting, {z: witness.alternative})
     upper = divergence(phi, witness.alternative)
-    passes = witness.alternative.value(h) > u and upper is not INFINITY
+    passes = setting.passes(witness.alternative.value(h), u) and upper is not INFINITY
     require(passes, f"the alternative for {where} is not confusing")
     return (kinf_below(phi, h, u, witness), upper) if trivial is None else (trivial, trivial)

@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from structured_rl.errors import NotApplicable
 from structured_rl.exact.enclosures import Operand, Real
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.spec.confusing import is_challenging
 from structured_rl.spec.covering import Covering, Rates, divergences
-from structured_rl.spec.model import Pair
+from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
 from structured_rl.witness.lagrangian import proved_information
-from structured_rl.witness.proofs import Alternative, Argument, StructuredProof, require
+from structured_rl.witness.proofs import Alternative, Argument, FalseProof, StructuredProof, both_ends, require
 from structured_rl.witness.targets import Target, target_at
 
 
@@ -20,10 +22,17 @@ def check_structured(
     setting: Setting, conditions: Sequence[Condition], proof: StructuredProof
 ) -> tuple[Fraction, Fraction]:
     """Some of the constraints of F_Φ give a lower bound on K_Φ, and a member of F_Φ an upper bound."""
-    upper = cost_of_rates(setting, proof.rates)
-    check_feasible(setting, conditions, proof.rates, proof.arguments)
-    cuts = Covering([check_alternative(setting, conditions, alternative) for alternative in proof.alternatives])
-    return value_of_prices(setting, cuts, proof.prices), upper
+
+    def lower() -> Fraction:
+        cuts = [check_alternative(setting, conditions, alternative) for alternative in proof.alternatives]
+        return value_of_prices(setting, Covering(cuts), proof.prices)
+
+    def upper() -> Fraction:
+        cost = cost_of_rates(setting, proof.rates)
+        check_feasible(setting, conditions, proof.rates, proof.arguments)
+        return cost
+
+    return both_ends(lower, upper)
 
 
 def check_feasible(
@@ -50,9 +59,32 @@ def rules_out(
 
 def check_alternative(setting: Setting, conditions: Sequence[Condition], alternative: Alternative) -> dict[Pair, Real]:
     """The weights KL_{φ|ψ} of a model that is confusing."""
-    psi = setting.model.changed(alternative.changes)
+    require(alternative.policy is None, "a policy belongs to no flow proof")
+    psi = model_of(setting, alternative.changes)
     verdict = is_challenging(setting, psi, lambda model: all(condition.holds(model) for condition in conditions))
     require(verdict, f"a model is not confusing: {verdict.reason}")
     require(alternative.pair in setting.suboptimal, "a confusing model names no suboptimal pair")
     require(setting.challenges(alternative.pair, psi[alternative.pair]), "a model does not challenge at its own pair")
-    return {z: weight for z, weight in divergences(setting.model, psi).items() if weight is not INFINITY}
+    return weights_of(setting, alternative)
+
+
+def model_of(setting: Setting, changes: Mapping[Pair, Kernel]) -> MDP:
+    """φ with these changes, once they are shown to make a model."""
+    phi = setting.model
+    for (x, a), kernel in changes.items():
+        require(x in phi.states and a in phi.actions(x), f"the model has no pair {x, a}")
+        require(all(y in phi.states for y in kernel.p), "an alternative leads to a state that does not exist")
+        if x not in setting.left_out:
+            require(setting.left_out.isdisjoint(kernel.p), "an alternative leads to a state that is left out")
+            try:
+                _ = kernel.q
+            except NotApplicable as cause:
+                raise FalseProof(f"the alternative at {phi.names.pair((x, a))} is not a kernel: {cause}") from None
+    return phi.changed(changes)
+
+
+def weights_of(setting: Setting, alternative: Alternative) -> dict[Pair, Real]:
+    """KL_{φ|ψ} for a ψ ≫ φ, at the pairs that a learner can play."""
+    changes = {z: kernel for z, kernel in alternative.changes.items() if z[0] not in setting.left_out}
+    every = divergences(setting.model, setting.model.changed(changes))
+    return {z: weight for z, weight in every.items() if weight is not INFINITY}

@@ -25,6 +25,7 @@ from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Structure, Unstructured
 from structured_rl.structures.intersection import parts_of
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions
+from structured_rl.structures.linear import LinearMixture
 from structured_rl.witness.flows import class_targets
 from structured_rl.witness.problem import Constant, Problem
 from structured_rl.witness.proofs import Alternative, FlowProof, Multipliers
@@ -65,7 +66,7 @@ def _no_known_reward_is_better(communicating: CommunicatingClass, conditions: Se
     flat = communicating.setting(Vector(ZERO for _ in communicating.model.states))
     if any(flat.gap(z) < 0 for z in flat.model.pairs):
         return None
-    region = Region(flat, conditions, set(flat.model.pairs).difference(flat.suboptimal))
+    region = Region(flat, conditions)
     rates = dict.fromkeys(flat.suboptimal, ONE)
     answers = {z: Subproblem(region, target_at(flat, z)).answer(rates, 1e-6, INFINITY) for z in flat.suboptimal}
     if any(answer.bound is not INFINITY for answer in answers.values()):
@@ -85,8 +86,8 @@ def _by_classes(
         return None
     with np.errstate(all="ignore"):
         strict = cheap_potential(model, progress)  # Any would do, but this one starts near the answer.
-    phi, program = strict.model, flow_program(communicating, strict)
-    region = Region(strict, conditions, set(phi.pairs).difference(strict.suboptimal))
+    program = flow_program(communicating, strict)
+    region = Region(strict, conditions)
     cases = [Subproblem(region, target) for target in targets.values()]
     rates = theorem_2(strict, program, search_bits(width))[0].rates
     try:
@@ -101,7 +102,7 @@ def _by_classes(
     if level is INFINITY:
         return FlowProof({}, {}, strict.bias, {}, dict(zip(targets, arguments)), strict.bias, [], [])
 
-    planes = CuttingPlanes(phi, program, width, Feasible(rates, arguments, level, program.cost(rates) / level))
+    planes = CuttingPlanes(strict, program, width, Feasible(rates, arguments, level, program.cost(rates) / level))
     planes.narrow(cases, progress)
     confusing = [with_policy(communicating, cut.alternative) for cut in planes.binding_cuts()]
     lower = priced(communicating, strict, confusing, planes.bits)
@@ -135,13 +136,15 @@ def _lower_end(
 ) -> LowerEnd:
     pool, routes, phi = Pool(model, conditions, progress), Routes(model), model.setting.model
     listed = [psi for part in parts if isinstance(part, FiniteSet) for psi in part.models]
+    # A mixture that the optimal pairs reveal says no more than that the transitions are known.
+    parts_known = (KnownTransitions, KnownSupport, KnownRewards, *([LinearMixture] if model.known.transitions else []))
     if listed:
         changes = [{z: psi[z] for z in phi.pairs if psi[z] != phi[z]} for psi in listed]
         pool.add_exact(Alternative(min(each), each) for each in changes if each)
     elif not parts:
         pool.add_exact(routes.single_pair_models())
         pool.spread_changes(routes)
-    elif all(isinstance(part, KnownTransitions | KnownSupport | KnownRewards) for part in parts):
+    elif all(isinstance(part, parts_known) for part in parts):
         pool.add(single_pair_models(routes))
         pool.spread_changes(routes)
     else:

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.functions import round_down, round_up
-from structured_rl.exact.infinity import INFINITY
 from structured_rl.search.communicating.arrays import Array, Arrays, flow_program, shifted
 from structured_rl.search.communicating.candidates import Candidate, whole_policy_models
 from structured_rl.search.communicating.cones import Flow, cheapest_flow
@@ -19,12 +18,12 @@ from structured_rl.search.communicating.routes import Routes
 from structured_rl.search.progress import Progress
 from structured_rl.spec import optimality
 from structured_rl.spec.beyond.communicating import CommunicatingClass
-from structured_rl.spec.covering import divergences
 from structured_rl.spec.policies import evaluate
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
 from structured_rl.witness.flows import check_better_policy
 from structured_rl.witness.proofs import Alternative, FalseProof
+from structured_rl.witness.structured import weights_of
 
 _MOST_ROUNDS = 25
 _BATCH_ENTRIES = 1_000_000
@@ -41,9 +40,7 @@ class LowerEnd:
 
 def priced(communicating: CommunicatingClass, strict: Setting, confusing: Sequence[Alternative], bits: int) -> LowerEnd:
     """The exact dual solution, with each KL rounded up to this many bits. The balances' prices shift the potential."""
-    phi = strict.model
-    every = [divergences(phi, phi.changed(alternative.changes)) for alternative in confusing]
-    cuts = [{z: round_up(kl, bits) for z, kl in weights.items() if kl is not INFINITY} for weights in every]
+    cuts = [{z: round_up(kl, bits) for z, kl in weights_of(strict, each).items()} for each in confusing]
     dual = flow_program(communicating, strict).optimum(cuts).dual
     potential = shifted(communicating, strict.bias, [-price for price in dual[len(cuts) :]])
     binding = sorted((k for k in range(len(cuts)) if dual[k]), key=lambda k: confusing[k].pair)
@@ -57,6 +54,7 @@ def with_policy(communicating: CommunicatingClass, alternative: Alternative) -> 
     psi = communicating.model.changed(alternative.changes)
     policy = optimality.solve(psi, communicating.solution.policy).policy
     recurrent = set().union(*evaluate(psi, policy).chain.recurrent_classes)
+    recurrent &= communicating.states
     played = [(x, a) for x, a in (alternative.pair, *alternative.changes) if x in recurrent and policy[x] == a]
     return replace(alternative, pair=played[0] if played else alternative.pair, policy=policy)
 
@@ -86,11 +84,10 @@ class Pool:
         return self.flow.cost > (1 + 3e-4) * before.cost
 
     def add_exact(self, alternatives: Iterable[Alternative]) -> bool:
-        phi, pairs = self.model.setting.model, self.model.setting.suboptimal
-        candidates = []
+        setting, candidates = self.model.setting, []
         for alternative in alternatives:
-            weights = divergences(phi, phi.changed(alternative.changes))
-            floats = np.array([float(weights.get(z, 0)) for z in pairs])
+            weights = weights_of(setting, alternative)
+            floats = np.array([float(weights.get(z, 0)) for z in setting.suboptimal])
             candidates.append(Candidate(floats, partial(with_policy, self.model.communicating, alternative), True))
         return self.add(candidates)
 

@@ -25,11 +25,16 @@ _MOST_STEPS = 60
 
 
 def strict_potential(communicating: CommunicatingClass, setting: Setting) -> Vector:
-    """The bias of φ with a bonus on every pair outside Z*, small enough to leave the gain at g. Then δ_u ≥ bonus."""
+    """The bias of φ with a bonus on every pair outside Z*, small enough to leave the gain at g. Then δ_u ≥ bonus.
+
+    Each state's bonus is in proportion to its least positive gap, so that one near tie does not make all gaps tiny.
+    """
     phi, g, x = setting.model, setting.gain, min(communicating.states)
+    scales = [round_down(min(filter(None, gaps), default=ONE), 4) for gaps in setting.gaps]
     bonus = ONE
     while True:
-        raised = {z: Kernel(phi[z].p, MeanOnly(phi[z].r + bonus, "it holds a bonus")) for z in setting.suboptimal}
+        means = {z: phi[z].r + bonus * scales[z[0]] for z in setting.suboptimal}
+        raised = {z: Kernel(phi[z].p, MeanOnly(mean, "it holds a bonus")) for z, mean in means.items()}
         solution = solve(phi.changed(raised))
         if solution.gain[x] == g:
             return shifted(communicating, solution.bias, [ZERO] * len(communicating.places))

@@ -31,8 +31,7 @@ def add_models_within(pool: Pool, routes: Routes) -> None:
 
 def _cases(routes: Routes, conditions: Sequence[Condition]) -> Iterator[Subproblem]:
     """ψ is confusing if z = (x, a) passes g + u_x(x), and no pair of the best route back to x loses value under u_x."""
-    phi, pairs = routes.model.setting.model, routes.model.setting.suboptimal
-    pinned = set(phi.pairs).difference(pairs)
+    pairs = routes.model.setting.suboptimal
     regions: dict[int, Region] = {}
     for (x, a), policy, setting in routes.exact():
         if x not in regions:
@@ -41,5 +40,5 @@ def _cases(routes: Routes, conditions: Sequence[Condition]) -> Iterator[Subprobl
                 Linear({name: -k for name, k in step.terms.items()}, -step.threshold, "the route loses no value")
                 for step in route
             ]
-            regions[x] = Region(setting, [*conditions, *no_loss], pinned)
+            regions[x] = Region(setting, [*conditions, *no_loss])
         yield Subproblem(regions[x], target_at(setting, (x, a)))

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import localcontext
 from fractions import Fraction
-from typing import Any
 
 from structured_rl.exact.enclosures import interval
 from structured_rl.exact.infinity import INFINITY, Infinity
+from structured_rl.exact.linear_systems import echelon_form
+from structured_rl.exact.products import sum_of_products
 from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import ONE, ZERO, to_decimal
 from structured_rl.search.tilting import decimal_tilt, float_tilt, precision, propose_kinf
@@ -15,7 +16,7 @@ from structured_rl.spec.covering import Rates
 from structured_rl.spec.kinf import trivial_kinf
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
-from structured_rl.spec.structure import Condition
+from structured_rl.spec.structure import Condition, Linear, Mean
 from structured_rl.witness.lagrangian import PricedLaw, combine, lagrangian_bound
 from structured_rl.witness.proofs import Alternative, Argument, Multipliers, Split
 from structured_rl.witness.targets import Target
@@ -44,12 +45,14 @@ def completed(
     setting: Setting, conditions: Sequence[Condition], target: Target, eta: Rates, multipliers: Multipliers
 ) -> tuple[Fraction | Infinity, Multipliers]:
     """A rational lower bound on V_z(η), and the multipliers with the best ν₁ and ν₂ for these rates."""
+    multipliers = _without_left_out_means(setting, conditions, multipliers)
     inequality = combine(setting, conditions, target, eta, multipliers)
-    sums = {}
-    for z, (q, p) in inequality.laws.items():
-        rate = eta.get(z, ZERO)
+    sums: dict[Pair, tuple[Fraction, Fraction]] = {}
+    for priced in inequality.laws:
+        rate = eta.get(priced.pair, ZERO)
         if rate is not INFINITY and rate > 0:
-            sums[z] = _best_nu(q, rate), _best_nu(p, rate)
+            nu1, nu2 = sums.get(priced.pair, (rate, rate))  # The rate is the best ν of a law without prices.
+            sums[priced.pair] = (nu1, _best_nu(priced, rate)) if priced.part else (_best_nu(priced, rate), nu2)
     bound = lagrangian_bound(inequality, eta, sums)
     if bound is INFINITY:
         return INFINITY, replace(multipliers, sums={})
@@ -69,7 +72,26 @@ def scaled(argument: Argument, factor: Fraction) -> Argument:
     )
 
 
-def _best_nu(priced: PricedLaw[Any], rate: Fraction) -> Fraction:
+def _without_left_out_means(setting: Setting, conditions: Sequence[Condition], multipliers: Multipliers) -> Multipliers:
+    """Adjust the largest multipliers, so that the price of each left-out mean is exactly 0 and not just nearly."""
+    linear = dict(multipliers.linear)
+    rows = {i: row for i in linear if setting.left_out and isinstance(row := conditions[i], Linear)}
+    means = [Mean(z) for z in setting.model.pairs if z[0] in setting.left_out] if rows else []
+    while means:
+        order = sorted(linear, key=lambda i: -abs(linear[i]))
+        equations = [{i: rows[i].terms[mean] for i in order if mean in rows[i].terms} for mean in means]
+        adjusted = {
+            i: sum_of_products((k, linear[j]) for j, k in terms.items())
+            for i, terms in echelon_form(equations, order).items()
+        }
+        negative = [i for i, mu in adjusted.items() if mu < 0 and not rows[i].equality]
+        if not negative:
+            return replace(multipliers, linear=linear | adjusted)
+        del linear[negative[-1]]
+    return multipliers
+
+
+def _best_nu(priced: PricedLaw, rate: Fraction) -> Fraction:
     """The ν at which η p / (ν + price) sums to 1. A large rate goes with a small gap, and needs more digits."""
     if priced.prices.highest == priced.least:
         return rate - priced.least

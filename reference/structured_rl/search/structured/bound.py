@@ -52,9 +52,9 @@ def search_by_pair(
     setting: Setting, conditions: Sequence[Condition], program: RateProgram, width: Fraction, progress: Progress
 ) -> CuttingPlanes:
     """Start from Theorem 2, whose rates are feasible under every structure."""
-    region = Region(setting, conditions, set(setting.model.pairs).difference(setting.suboptimal))
+    region = Region(setting, conditions)
     start, alternatives = theorem_2(setting, program, search_bits(width))
-    planes = CuttingPlanes(setting.model, program, width, start)
+    planes = CuttingPlanes(setting, program, width, start)
     for alternative in alternatives:
         if not region.broken_by(alternative):
             planes.add(alternative)

@@ -28,12 +28,12 @@ def is_large(phi: MDP) -> bool:
 
 
 class Region:
-    """A list of conditions, indexed by the laws that they tie together. The pinned pairs cannot move."""
+    """A list of conditions, indexed by the laws that they tie together. Optimal and pinned pairs cannot move."""
 
-    def __init__(self, setting: Setting, conditions: Sequence[Condition], pinned: Collection[Pair]) -> None:
+    def __init__(self, setting: Setting, conditions: Sequence[Condition], pinned: Collection[Pair] = ()) -> None:
         self.setting = setting
         self.conditions = conditions
-        self.pinned = pinned
+        self.pinned = pinned = {*pinned, *filter(setting.is_optimal, setting.pairs)}
         self.constraints = {i: each for i, each in enumerate(conditions) if not isinstance(each, AnyOf)}
         self.unions = [i for i, each in enumerate(conditions) if isinstance(each, AnyOf)]
         self.laws = {i: sorted(law for law in laws_of(c) if law[0] not in pinned) for i, c in self.constraints.items()}

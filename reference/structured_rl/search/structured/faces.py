@@ -8,7 +8,6 @@ from structured_rl.exact.linear_programs import LinearProgram, Optimum, minimise
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.structured.systems import Row, System
-from structured_rl.spec.restriction import ties_count
 from structured_rl.witness.proofs import Multipliers
 
 _Inequality = tuple[dict[int, Fraction], Fraction]
@@ -45,8 +44,9 @@ def exact_face(system: System) -> Face | Multipliers:
     tight = {r for r, column in slack.items() if optimum.primal[column] == 0}
 
     # These must be strict: τ > 0, each outcome of φ's support, and the target unless ties count.
-    strict = {len(rows)} | {len(system.rows) + i for i in range(system.probabilities) if system.base[i]}
-    if not ties_count(system.setting):
+    played = [own for (z, _), own in system.laws.items() if z[0] not in system.setting.left_out]
+    strict = {len(rows)} | {len(system.rows) + i for own in played for i in own if system.base[i]}
+    if not system.setting.ties_count:
         strict.add(0)
     if tight & strict:
         duals = list(optimum.dual)

@@ -19,8 +19,7 @@ from structured_rl.witness.targets import target_at
 def membership(setting: Setting, structure: Structure, eta: Rates, level: Operand = 1) -> Membership:
     """Whether η / level ∈ F_Φ."""
     conditions = structure.conditions(setting.model)
-    pinned = {z for z in setting.model.pairs if setting.is_optimal(z) or eta.get(z) is INFINITY}
-    region = Region(setting, conditions, pinned)
+    region = Region(setting, conditions, [z for z, rate in eta.items() if rate is INFINITY])
     return decide_membership(setting, conditions, eta, level, lambda z: _attempts(region, z, eta, level * ONE))
 
 

@@ -17,10 +17,12 @@ from structured_rl.search.progress import Progress
 from structured_rl.search.structured.arguments import scaled
 from structured_rl.search.structured.cases import Answer, Subproblem, is_large
 from structured_rl.search.structured.scaling import within_float_range
-from structured_rl.spec.covering import divergences
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.setting import Setting
+from structured_rl.structures.known import as_law
 from structured_rl.witness.proofs import Alternative, Argument
+from structured_rl.witness.structured import weights_of
 
 _PATIENCE = 25
 """Rounds without a tenth less width after which the search settles for what it has."""
@@ -49,8 +51,9 @@ class Feasible:
 class CuttingPlanes:
     """The cuts bound the least cost from below, and `best` from above."""
 
-    def __init__(self, phi: MDP, program: RateProgram, width: Fraction, best: Feasible) -> None:
-        self.phi = phi
+    def __init__(self, setting: Setting, program: RateProgram, width: Fraction, best: Feasible) -> None:
+        self.setting = setting
+        self.phi = setting.model
         self.program = program
         self.width = width
         self.best = best
@@ -58,8 +61,7 @@ class CuttingPlanes:
         self.cuts: list[Cut] = []
 
     def add(self, alternative: Alternative, source: Subproblem | None = None) -> None:
-        every = divergences(self.phi, self.phi.changed(alternative.changes))
-        weights = {z: weight for z, weight in every.items() if weight is not INFINITY}
+        weights = weights_of(self.setting, alternative)
         rounded = {z: round_down(weight, self.bits) for z, weight in weights.items()}
         self.cuts.append(Cut(source, alternative, weights, rounded))
 
@@ -172,6 +174,6 @@ def _average(phi: MDP, parts: Sequence[tuple[Fraction, Alternative]]) -> Alterna
     for z in sorted({z for _, part in parts for z in part.changes}):
         kernels = [(share, part.changes.get(z, phi[z])) for share, part in parts]
         p = mixture((share, kernel.p) for share, kernel in kernels)
-        q = mixture((share, kernel.q) for share, kernel in kernels)
+        q = mixture((share, as_law(kernel.reward)) for share, kernel in kernels)
         changes[z] = Kernel(p, q)
     return Alternative(parts[0][1].pair, changes)

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias, cast
 
-from structured_rl.exact.distributions import Distribution, over_common_denominator
+from structured_rl.exact.distributions import Distribution, bernoulli, over_common_denominator
 from structured_rl.exact.enclosures import Real, interval
+from structured_rl.exact.products import sum_of_products
 from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.divergence import keeps_support
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
-from structured_rl.spec.restriction import ties_count
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Close, Constraint, Coordinate, Linear, Mean, NextState, Reward, coordinate
+from structured_rl.structures.known import as_law
 from structured_rl.witness.proofs import Alternative, Multipliers
 from structured_rl.witness.targets import Target
 
@@ -23,6 +24,8 @@ Law: TypeAlias = tuple[Pair, Literal["p", "q"]]
 
 _ROUNDING = Fraction(1, 2**200)
 """An irrational bound is rounded inward, so that a model which fits the system is in Φ."""
+_LEFT_OUT_REACH = 100
+"""A left-out pair may pay any number. The search tries up to about this many times its own reward."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,11 +72,13 @@ class System:
         self._variable_of: dict[Reward, int] = {}
 
         linear = [each for each in constraints.values() if isinstance(each, Linear)]
-        named_rewards = {name for each in linear for name in each.terms if isinstance(name, Reward)}
+        self._named_rewards: dict[Pair, set[Fraction]] = {}
+        for name in (name for each in linear for name in each.terms if isinstance(name, Reward)):
+            self._named_rewards.setdefault(name.z, set()).add(name.value)
         laws = laws_named(target.terms).union(*map(laws_of, constraints.values()))
         for law in sorted(laws):
             if law[0] not in pinned:
-                self._add_law(law, {name.value for name in named_rewards if name.z == law[0]})
+                self._add_law(law, self._named_rewards.get(law[0], set()))
         self.probabilities = len(self.base)
 
         self._add_linear({name: -factor for name, factor in target.terms.items()}, -target.threshold, equality=False)
@@ -93,10 +98,10 @@ class System:
         phi, target = self.setting.model, self.target
         changes = self._changes(masses)
         psi = phi.changed(changes)
-        value = sum((factor * coordinate(psi, name) for name, factor in target.terms.items()), ZERO)
+        value = sum_of_products((factor, coordinate(psi, name)) for name, factor in target.terms.items())
         fits = (
-            (value >= target.threshold if ties_count(self.setting) else value > target.threshold)
-            and all(keeps_support(phi[z], kernel) for z, kernel in changes.items())
+            self.setting.passes(value, target.threshold)
+            and all(keeps_support(phi[z], kernel) for z, kernel in changes.items() if z[0] not in self.setting.left_out)
             and all(constraint.holds(psi) for constraint in self.constraints.values())
         )
         return Alternative(target.pair, changes) if fits else None
@@ -122,12 +127,14 @@ class System:
             weights, _ = over_common_denominator(cast(Fraction, masses[i]) for i in variables)
             before = changes.get(z, self.setting.model[z])
             if part == "p":
-                after = Kernel(Distribution(dict(enumerate(weights))), before.q)
+                after = Kernel(Distribution(dict(enumerate(weights))), as_law(before.reward))
             else:
                 by_reward: dict[Fraction, int] = {}
                 for i, weight in zip(variables, weights):
                     by_reward[self.rewards[i]] = by_reward.get(self.rewards[i], 0) + weight
                 after = Kernel(before.p, Distribution(by_reward))
+                if z[0] in self.setting.left_out and z not in self._named_rewards:  # Only its mean matters.
+                    after = Kernel(after.p, bernoulli(after.r) if 0 <= after.r <= 1 else Distribution({after.r: 1}))
             if after != before:
                 changes[z] = after
         return changes
@@ -138,10 +145,13 @@ class System:
         if law[1] == "p":
             self.base += [phi.p[y] for y in self.setting.model.states]
         else:
-            for value in sorted({ZERO, ONE, *phi.q, *constrained}):
-                self._variable_of[Reward(z, value)] = len(self.base)
-                self._add_reward(value, phi.q[value])
-            for end in sorted(constrained & {ZERO, ONE}):  # Rewards just beside 0 and 1 escape a constraint on those.
+            q, reach = as_law(phi.reward), _LEFT_OUT_REACH * (1 + abs(phi.r))
+            ends = {-reach, reach} if z[0] in self.setting.left_out else {ZERO, ONE}
+            for value in sorted({*ends, *q, *constrained}):
+                if value in constrained:
+                    self._variable_of[Reward(z, value)] = len(self.base)
+                self._add_reward(value, q[value])
+            for end in sorted(constrained & ends):  # Rewards just beside 0 and 1 escape a constraint on those.
                 self._add_reward(end, ZERO)
         self.laws[law] = range(first, len(self.base))
 
@@ -164,7 +174,7 @@ class System:
         for name, factor in terms.items():
             for i, share in self._variables(name).items():
                 row[i] = row.get(i, ZERO) + factor * share
-        used = sum(factor * coordinate(self.setting.model, name) for name, factor in terms.items())
+        used = sum_of_products((factor, coordinate(self.setting.model, name)) for name, factor in terms.items())
         room, _ = interval(bound - used, _ROUNDING)
         self.rows.append(Row({i: k for i, k in row.items() if k}, room, equality))
 
