@@ -1,5 +1,6 @@
 from .api.constants import Bounds as Bounds
 from .api.lower_bounds import bounds as bounds
+from .api.lower_bounds import divergence_expression as divergence_expression
 from .api.lower_bounds import feasible_set as feasible_set
 from .api.lower_bounds import is_confusing as is_confusing
 from .api.lower_bounds import is_confusing_at as is_confusing_at
@@ -11,8 +12,11 @@ from .api.lower_bounds import setting as setting
 from .api.planning import discounted_values as discounted_values
 from .api.planning import horizon_values as horizon_values
 from .api.planning import kl_optimistic_mean as kl_optimistic_mean
+from .api.planning import optimal_value as optimal_value
 from .api.planning import optimistic_gain as optimistic_gain
 from .api.planning import optimistic_mean as optimistic_mean
+from .api.policies import evaluate as evaluate
+from .api.policies import regret as regret
 from .api.solutions import Solution as Solution
 from .api.solutions import solve as solve
 from .errors import InputError as InputError
@@ -34,11 +38,7 @@ from .simulation.runs import simulate as simulate
 from .spec.connectivity import is_communicating as is_communicating
 from .spec.connectivity import is_ergodic as is_ergodic
 from .spec.divergence import divergence as divergence
-from .spec.divergence import divergence_expression as divergence_expression
 from .spec.model import distance as distance
-from .spec.policies import evaluate as evaluate
-from .spec.regret import optimal_value as optimal_value
-from .spec.regret import regret as regret
 from .spec.structure import Mean as Mean
 from .spec.structure import NextState as NextState
 from .spec.structure import Reward as Reward

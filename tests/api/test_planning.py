@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from structured_rl import MDP, InputError, Undecided, solve
+from structured_rl import MDP, InputError, solve
 from structured_rl.api.planning import (
     discounted_values,
     horizon_values,
@@ -135,5 +135,4 @@ def test_a_kl_mean_that_is_exponentially_near_the_best_value():
     assert float(mean) / (-p * math.exp(-513)) == pytest.approx(1, rel=1e-3)
     tiny = kl_optimistic_mean([1 - p / 8, p / 8], [0, -1], "1/4")
     assert -Fraction(1, 10**600) < tiny < Fraction(1, 10**600)
-    with pytest.raises(Undecided):
-        float(tiny)
+    assert float(tiny) == 0

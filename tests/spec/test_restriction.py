@@ -41,7 +41,7 @@ def test_the_restricted_sets_count_ties():
     assert is_confusing_within(setting, arms("1/2", "2/5"), lambda psi: True)
     for structure in None, structured_rl.Concave():
         feasible = feasible_within(setting, structure)
-        assert float(feasible.cheapest()[0, 1]) == pytest.approx(rate, rel=1e-5)
+        assert float(feasible.rate((0, 1))) == pytest.approx(rate, rel=1e-5)
         assert feasible.contains({(0, 1): Fraction(rate * 1.001)})
         assert not feasible.contains({(0, 1): Fraction(rate * 0.999)})
 

@@ -153,7 +153,7 @@ def test_finite_horizons_against_every_markov_policy(seed):
 
 def test_horizons():
     assert srl.optimal_value(CHOICE, 0) == (0, 0)
-    with pytest.raises(srl.InputError, match="negative"):
+    with pytest.raises(srl.InputError, match="whole number"):
         srl.optimal_value(CHOICE, -1)
 
 

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, partial
-from typing import Literal, TypeAlias
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from structured_rl.api.constants import STRUCTURED_WIDTH as STRUCTURED_WIDTH
 from structured_rl.api.constants import Bounds
+from structured_rl.api.policies import OptimalPolicies
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, NotApplicable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import DEFAULT_WIDTH, Extended, relative_width
 from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
 from structured_rl.exact.rationals import Number, rational
+from structured_rl.exact.symbolic import log_sum_expression
 from structured_rl.reading.rows import distribution
 from structured_rl.reading.tables import index, listed, nested
 from structured_rl.search.policies import solve
@@ -23,13 +25,16 @@ from structured_rl.spec import kinf as theorem_2
 from structured_rl.spec.beyond import communicating
 from structured_rl.spec.confusing import Verdict
 from structured_rl.spec.covering import Covering, Rates
+from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
-from structured_rl.spec.optimal_policies import OptimalPolicies
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Predicate, Structure, Unstructured
 from structured_rl.structures.general import lipschitz_part, placed_on
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import Problem
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 RateTable: TypeAlias = Collection[Collection[Number]] | Mapping[Pair, Number]
 """η by state and action, or by pair. ∞ is `INFINITY`, `math.inf` or "inf"."""
@@ -39,6 +44,9 @@ WEIGHTS: Mapping[str, relaxations.Weight] = {
     "sharp": relaxations.sharp_weight,
     "kl": partial(relaxations.kl_weight, propose_kinf),
 }
+
+_kl = lru_cache(divergence.kl)
+"""Equal questions get the same object, which is equal to itself. Two equal irrationals could not be compared."""
 
 
 def bounds(
@@ -73,7 +81,16 @@ def kl(p: Collection[Number], q: Collection[Number]) -> Extended:
     first, second = listed(p, "p"), listed(q, "q")
     if len(first) != len(second):
         raise InvalidModel(f"the distributions have {len(first)} and {len(second)} outcomes")
-    return divergence.kl(distribution(range(len(first)), first), distribution(range(len(second)), second))
+    return _kl(distribution(range(len(first)), first), distribution(range(len(second)), second))
+
+
+def divergence_expression(phi: Kernel, psi: Kernel) -> "Expr":
+    """KL_{φ|ψ}(x, a) as an exact SymPy expression."""
+    if not divergence.keeps_support(phi, psi):
+        return log_sum_expression(None)
+    states = [(p, p / psi.p[y]) for y, p in phi.p.items()]
+    rewards = [(q, q / psi.q[v]) for v, q in phi.q.items()]
+    return log_sum_expression(states + rewards)
 
 
 def kinf(mdp: MDP, pair: Pair, threshold: Number | None = None, bias: Collection[Number] | None = None) -> Extended:
@@ -130,7 +147,10 @@ def feasible_set(
     if weights not in WEIGHTS:
         raise InputError(f"the weights are one of {', '.join(WEIGHTS)}, not {weights!r}")
     lipschitz = lipschitz_part(placed_on(mdp, structure))
-    return FeasibleSet(mdp, relaxations.covering_set(setting(mdp), WEIGHTS[weights], lipschitz))
+    section_4 = setting(mdp)
+    if weights != "paper":
+        return FeasibleSet(mdp, relaxations.covering_set(section_4, WEIGHTS[weights], lipschitz))
+    return FeasibleSet(mdp, relaxations.F_lip(section_4, lipschitz) if lipschitz else relaxations.F_un(section_4))
 
 
 def rates(eta: RateTable, mdp: MDP) -> Rates:

@@ -1,40 +1,67 @@
 """Not in the paper: exact answers for the other solvers of a regret paper, on input as users write it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from functools import lru_cache
+from math import lcm
+from typing import TypeAlias
 
 from structured_rl.errors import InvalidModel, InvalidNumber
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.enclosures import Real
+from structured_rl.exact.infinity import spells_infinity
 from structured_rl.exact.rationals import Number, rational
 from structured_rl.reading.rows import distribution
-from structured_rl.reading.tables import listed, nested
+from structured_rl.reading.tables import index, listed, nested
 from structured_rl.search.kl_indices import propose_kl_index
-from structured_rl.search.policies import solve
+from structured_rl.search.policies import require_mdp, solve
 from structured_rl.search.tilting import propose_kinf
+from structured_rl.spec import regret
 from structured_rl.spec.beyond import discounting, optimism
+from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Table
-from structured_rl.spec.regret import optimal_value
+
+Row: TypeAlias = Collection[Number] | Mapping[int, Number]
 
 
 def discounted_values(mdp: MDP, discount: Number) -> Vector:
     """The optimal discounted value of each state, not scaled by 1 − discount."""
-    return discounting.discounted_values(_model(mdp), read_discount(discount), solve)
+    require_mdp(mdp)
+    return discounting.discounted_values(mdp, read_discount(discount), solve)
 
 
 def horizon_values(mdp: MDP, horizon: int) -> Vector:
     """V*_T by state: the most that T steps collect."""
-    return optimal_value(_model(mdp), read_horizon(horizon))
+    return over_a_horizon(regret.optimal_value, mdp, horizon)
 
 
-def optimistic_mean(p: Collection[Number], values: Collection[Number], radius: Number) -> Fraction:
+optimal_value = horizon_values
+
+
+def over_a_horizon(values: Callable[[MDP, int], Vector], mdp: MDP, horizon: int) -> Vector:
+    """Values are proportional to the rewards. Scaled by enough, they stay whole, and no long fraction is reduced."""
+    require_mdp(mdp)
+    steps = read_horizon(horizon)
+    scale = lcm(*(mdp[z].p.total for z in mdp.pairs)) ** steps
+    scaled = MDP.of(mdp.table(lambda z: Kernel(mdp[z].p, Distribution({mdp[z].r * scale: 1}))))
+    return Vector(value / scale for value in values(scaled, steps))
+
+
+def optimistic_mean(p: Row, values: Collection[Number], radius: Number) -> Fraction:
     """The largest p′·values with ‖p′ − p‖₁ ≤ radius: the inner step of UCRL2."""
     return optimism.optimistic_mean(*read_ball(p, values, radius))
 
 
-def kl_optimistic_mean(p: Collection[Number], values: Collection[Number], radius: Number) -> Real:
+def kl_optimistic_mean(p: Row, values: Collection[Number], radius: Number) -> Real:
     """The largest p′·values with KL(p, p′) ≤ radius: the inner step of KL-UCRL, and the index of KL-UCB."""
-    return optimism.kl_optimistic_mean(*read_ball(p, values, radius), propose_kl_index, propose_kinf)
+    law, vector, size = read_ball(p, values, radius)
+    return vector.highest if spells_infinity(radius) else _kl_index(law, vector, size)
+
+
+@lru_cache
+def _kl_index(p: Distribution[int], values: Vector, radius: Fraction) -> Real:
+    """Tied arms get the same object, which is equal to itself. Two equal irrationals could not be compared."""
+    return optimism.kl_optimistic_mean(p, values, radius, propose_kl_index, propose_kinf)
 
 
 def optimistic_gain(mdp: MDP, radii: Number | Collection[Collection[Number]]) -> Vector:
@@ -42,7 +69,8 @@ def optimistic_gain(mdp: MDP, radii: Number | Collection[Collection[Number]]) ->
 
     `radii` is one radius for each state and action, or one for all.
     """
-    return optimism.optimistic_gain(mdp, read_radii(radii, _model(mdp)), solve)
+    require_mdp(mdp)
+    return optimism.optimistic_gain(mdp, read_radii(radii, mdp), solve)
 
 
 def read_discount(discount: object) -> Fraction:
@@ -58,10 +86,18 @@ def read_horizon(horizon: object) -> int:
 
 
 def read_ball(p: object, values: object, radius: object) -> tuple[Distribution[int], Vector, Fraction]:
-    chances, entries = listed(p, "p"), listed(values, "the values")
-    if len(chances) != len(entries):
-        raise InvalidModel(f"there are {len(entries)} values for {len(chances)} outcomes")
-    return distribution(range(len(chances)), chances), Vector(map(rational, entries)), _radius(radius)
+    vector = Vector(map(rational, listed(values, "the values")))
+    return read_row(p, len(vector)), vector, _radius(radius)
+
+
+def read_row(p: object, outcomes: int) -> Distribution[int]:
+    """A mapping such as `mdp[x, a].p` leaves out the outcomes that have no chance."""
+    if isinstance(p, Mapping):
+        return distribution([index(y, outcomes, "the outcome") for y in p], p.values())
+    chances = listed(p, "p")
+    if len(chances) != outcomes:
+        raise InvalidModel(f"there are {outcomes} values for {len(chances)} outcomes")
+    return distribution(range(outcomes), chances)
 
 
 def read_radii(radii: object, mdp: MDP) -> Table[Fraction]:
@@ -74,12 +110,8 @@ def read_radii(radii: object, mdp: MDP) -> Table[Fraction]:
 
 
 def _radius(radius: object) -> Fraction:
+    if spells_infinity(radius):
+        return Fraction(2)  # An ℓ₁ ball of this radius holds every law.
     if (exact := rational(radius)) < 0:
         raise InvalidNumber(f"the radius {radius} is negative")
     return exact
-
-
-def _model(mdp: MDP) -> MDP:
-    if not isinstance(mdp, MDP):
-        raise TypeError(f"this needs an MDP, not a {type(mdp).__name__}; MDP(transitions, rewards) makes one")
-    return mdp

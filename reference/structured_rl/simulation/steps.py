@@ -1,6 +1,6 @@
 """The input of Algorithm 1 for `del`, `del-un`, `del-lip` and `del-tight`, with the searches plugged in."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -9,7 +9,6 @@ from typing import TypeAlias
 from structured_rl.api.constants import STRUCTURED_WIDTH
 from structured_rl.api.lower_bounds import WEIGHTS
 from structured_rl.errors import InputError, InvalidNumber, InvalidPolicy, InvalidStructure
-from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.exact.enclosures import Enclosure, Operand, Real
 from structured_rl.exact.linear_programs import WarmStart
 from structured_rl.exact.rationals import ZERO, Number, rational
@@ -41,12 +40,15 @@ def make_algorithm(name: str, structure: Structure | None = None, gamma: Number 
     """What `algorithm.run` and `algorithm.step` take. `del-tight` has our repair and ζ = 0, and ignores Φ."""
     if rational(gamma) <= 0:
         raise InvalidNumber(f"Algorithm 1 needs γ > 0, and {gamma} is not")
+    restrict = partial(restriction.restrict, solver=WarmSolver())
     if name == "del-tight":
         if zeta is not None:
             raise InputError("del-tight has no option zeta: its ζ is 0")
-        return DEL(rational(gamma), _unstructured_rates, zeta=_zeta_function(0), solver=WarmSolver(), repaired=True)
+        return DEL(
+            rational(gamma), _unstructured_rates, zeta=_zeta_function(0), repaired=True, lazy=True, restrict=restrict
+        )
     feasible = _feasible_sets(name, structure)
-    return DEL(rational(gamma), feasible, estimator(structure), _zeta_function(zeta), WarmSolver())
+    return DEL(rational(gamma), feasible, estimator(structure), _zeta_function(zeta), restrict=restrict)
 
 
 def printed_step(name: str, structure: Structure | None = None, gamma: Number = 1, zeta: Zeta | None = None) -> Step:
@@ -81,7 +83,7 @@ class StructuredRates:
 
         return membership(self.setting, self.structure, eta, level).holds
 
-    def cheapest(self) -> Rates:
+    def cheapest(self) -> Mapping[Pair, Fraction]:
         rates, _, _ = self._solution
         return rates
 
@@ -93,7 +95,7 @@ class StructuredRates:
         return cost - least_cost <= STRUCTURED_WIDTH * cost
 
     @cached_property
-    def _solution(self) -> tuple[Rates, Fraction, Fraction]:
+    def _solution(self) -> tuple[Mapping[Pair, Fraction], Fraction, Fraction]:
         """A member of F, a lower bound on the cost of every member, and its own cost."""
         from structured_rl.search.structured.bound import find_structured_proof
 
@@ -132,7 +134,7 @@ def _feasible_sets(name: str, structure: Structure | None) -> Callable[[Restrict
         raise InputError(f"the versions of Algorithm 1 are {', '.join(ALGORITHM_1)}, and {name!r} is none of them")
     if (lipschitz := lipschitz_part(structure)) is None:
         raise InvalidStructure("del-lip needs a Lipschitz structure")
-    return partial(_F_lip_rates, _KnownDistances(lipschitz), WarmStart(propose_basis))
+    return partial(_F_lip_rates, lipschitz, WarmStart(propose_basis))
 
 
 def _unstructured_rates(setting: RestrictedSetting) -> CoveringRates:
@@ -146,21 +148,6 @@ def _F_un_rates(setting: RestrictedSetting) -> CoveringRates:
 
 def _F_lip_rates(structure: Lipschitz, search: WarmStart, setting: RestrictedSetting) -> CoveringRates:
     return CoveringRates(setting, restriction.F_lip(setting, structure), search)
-
-
-class _KnownDistances(Lipschitz):
-    """The same structure, for one learner, which asks for each c(z, z′) again at every step."""
-
-    _distances: dict[tuple[Pair, Pair], Real]
-
-    def __init__(self, structure: Lipschitz) -> None:
-        vars(self).update(vars(structure), _distances={})
-
-    def c(self, z: Pair, other: Pair) -> Real:
-        if (z, other) not in self._distances:
-            c = super().c(z, other)
-            self._distances[z, other] = c if isinstance(c, Enclosure) else to_fraction(to_flint(c))
-        return self._distances[z, other]
 
 
 def _zeta_function(zeta: Zeta | None) -> Callable[[int], Real] | None:

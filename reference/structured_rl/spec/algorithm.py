@@ -1,21 +1,19 @@
-"""Section 5: Algorithm 1, DEL(γ), as printed. The comments in `run` and `step` are the lines of the paper's box."""
+"""Section 5: Algorithm 1, DEL(γ), as printed. The comments in its functions are the lines of the paper's box."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Literal, TypeAlias
 
 from structured_rl.exact import functions
-from structured_rl.exact.caching import LazyDict
 from structured_rl.exact.enclosures import Operand, Real, require_exact
-from structured_rl.exact.infinity import INFINITY
+from structured_rl.exact.infinity import INFINITY, Infinity
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.estimates import Counts, empirical_model
-from structured_rl.spec.model import MDP
-from structured_rl.spec.optimality import Solver, solve
+from structured_rl.spec.model import MDP, Correspondence, Pair
 from structured_rl.spec.restriction import (
     FeasibleRates,
     RestrictedSetting,
@@ -39,12 +37,18 @@ class DEL:
     """F_Φ(φ; C, ζ). The simplified versions of DEL put F_un(φ; C, ζ) or F_lip(φ; C, ζ) here."""
     estimate: Callable[[Counts], MDP] = empirical_model
     """φ_t. Rewards or transitions that Φ fixes replace their estimates (ruling 10)."""
+
+    # Not in the paper. `del-tight` has ζ_t = 0, and is repaired and lazy.
     zeta: Callable[[int], Real] | None = None
-    """Not in the paper: a function of t to use in place of the printed ζ_t."""
-    solver: Solver = solve
-    """Not in the paper: `solve` with a good starting policy, which changes no answer."""
+    """A function of t to use in place of the printed ζ_t."""
     repaired: bool = False
-    """Not in the paper: when F is empty, the pairs with δ_t > 0 keep their usual rates. Theorem 4 needs this."""
+    """When F is empty, the pairs with δ_t > 0 keep their usual rates."""
+    lazy: bool = False
+    """The estimate of a pair of C_t changes only when its count reaches a power of two, so φ′_t seldom changes."""
+
+    # A learner may put these two behind a warm start or a cache, which changes no answer.
+    restrict: Callable[[MDP, Correspondence], Restriction] = restrict
+    setting: Callable[[Restriction, Real], RestrictedSetting] = restricted_setting
 
 
 def run(algorithm: DEL, shape: Sequence[int], X_1: int, environment: Environment) -> Iterator["Decision"]:
@@ -52,7 +56,8 @@ def run(algorithm: DEL, shape: Sequence[int], X_1: int, environment: Environment
 
     Theorem 4, equation (4): lim sup R_T / log T ≤ (1 + γ) K_Φ(φ), if rewards are Bernoulli, φ is ergodic,
     (i) φ lies in the interior of Φ, and the solution η*(φ) is (ii) unique and (iii) continuous at φ.
-    With F_un or F_lip in place of F_Φ, the constant is K_un or K_lip. We have not proved this: see the errata.
+    With F_un or F_lip in place of F_Φ, the constant is K_un or K_lip.
+    As printed this fails on the arms (1/2, 1/2, 3/4). With the repair in `step` it holds without structure.
     """
     # Initialize N_1(x) ← 1[x = X_1], N_1(x, a) ← 0, p_1(y|x, a) ← 1/|S|, r_1(x, a) ← 0, and φ_1 accordingly.
     # The box also sets s_1(x) ← 0, which it never reads.
@@ -71,19 +76,19 @@ def run(algorithm: DEL, shape: Sequence[int], X_1: int, environment: Environment
 
 def step(algorithm: DEL, counts: Counts, x: int, t: int) -> "Decision":
     """The body of the loop at time t, in the state x = X_t. Each phase plays the least-played of some actions."""
-    phi = algorithm.estimate(counts)
     N = counts.plays
     visits = counts.visits(x)
 
     # For each x, let C_t(x) := {a : N_t(x, a) ≥ log² N_t(x)}, φ′_t := φ_t(C_t), h′_t := h*_{φ′_t},
-    C = tuple(well_sampled(N[y], log_squared(visits[y])) for y in phi.states)
-    restriction = restrict(phi, C, algorithm.solver)
+    C = tuple(well_sampled(N[y], log_squared(visits[y])) for y in range(len(N)))
+    phi = algorithm.estimate(counts.lagging(C) if algorithm.lazy else counts)
+    restriction = algorithm.restrict(phi, C)
     optimal = restriction.optimal_actions[x]
     # ζ_t := 1 / (1 + log log t) and γ_t := (1 + γ)(1 + log t).
     zeta = require_exact((algorithm.zeta or printed_zeta)(t))
     gamma_t = require_exact(exploration_level(algorithm.gamma, t))
 
-    setting = restricted_setting(restriction, zeta) if restriction.gain.is_constant else None
+    setting = algorithm.setting(restriction, zeta) if restriction.gain.is_constant else None
     decide = partial(Decision, t, x, N[x], restriction, setting, zeta, gamma_t)
 
     # if N_t(X_t, a) < log² N_t(X_t) + 1 for all a ∈ O(X_t; φ′_t) then Monotonize, among O(X_t; φ′_t).
@@ -102,25 +107,24 @@ def step(algorithm: DEL, counts: Counts, x: int, t: int) -> "Decision":
     if is_member:
         return decide("exploit", optimal, F)
 
-    # else, for each (x, a), let δ_t(x, a) := δ*(x, a; φ_t, C_t, ζ_t).
-    delta = setting.gap
-    # if F_t := F_Φ(φ_t; C_t, ζ_t) ∩ {η : η(x, a) = ∞ if δ_t(x, a) = 0} = ∅ then
-    # Raising a rate never leaves F, so F_t is empty exactly when F is.
+    # else, for each (x, a), let δ_t(x, a) := δ*(x, a; φ_t, C_t, ζ_t), which is `setting.gap`,
+    # and F_t := F_Φ(φ_t; C_t, ζ_t) ∩ {η : η(x, a) = ∞ if δ_t(x, a) = 0}. It is empty exactly when F is.
     F_t = F
     if F is None and algorithm.repaired:
         # Not in the paper: our repair. The pairs with δ_t = 0 count as optimal, and then the set is not empty.
         F_t = algorithm.feasible(setting.gapless_as_optimal)
-    if F_t is None:
-        # let η_t(x, a) = ∞ if δ_t(x, a) = 0, and η_t(x, a) = 0 otherwise.
-        eta: Rates = {z: ZERO if delta(z) else INFINITY for z in phi.pairs}
-    else:
-        # else obtain a solution η_t of P(δ_t, F_t).
-        solution = F_t.cheapest()
-        eta = LazyDict(phi.pairs, lambda z: solution.get(z, ZERO) if delta(z) else INFINITY)
 
     # Explore, among the a with N_t(X_t, a) ≤ η_t(X_t, a) γ_t.
-    wanted = tuple(a for a in phi.actions(x) if N[x][a] <= eta[x, a] * gamma_t)
-    return decide("explore", wanted, F, F_t, eta, _left_open(is_member, F_t))
+    wanted = tuple(a for a in phi.actions(x) if N[x][a] <= eta_t(setting, F_t, (x, a)) * gamma_t)
+    return decide("explore", wanted, F, F_t, _left_open(is_member, F_t))
+
+
+def eta_t(setting: RestrictedSetting, F_t: FeasibleRates | None, z: Pair) -> Fraction | Infinity:
+    # if F_t = ∅ then let η_t(x, a) = ∞ if δ_t(x, a) = 0, and η_t(x, a) = 0 otherwise,
+    # else obtain a solution η_t of P(δ_t, F_t), which is ∞ there too.
+    if setting.gap(z) == 0:
+        return INFINITY
+    return ZERO if F_t is None else F_t.rate(z)
 
 
 def log(u: Operand) -> Real:
@@ -185,8 +189,6 @@ class Decision:
     """F, from Exploit on. None when it is empty."""
     F_t: FeasibleRates | None = None
     """In Explore, the set in which η_t is cheapest. It is F, or the repair's set where F is empty."""
-    eta: Rates | None = None
-    """η_t, in Explore."""
     undecided: OpenQuestion | None = None
     """What a search left open in Explore, under a general structure. With "membership", N_t / γ_t may lie in F, and
     the paper's DEL would then exploit. With "rates", η_t lies in F but is not proved to solve P(δ_t, F_t)."""
@@ -195,6 +197,13 @@ class Decision:
     def action(self) -> int:
         """A_t."""
         return least_played(self.plays, self.candidates)
+
+    @cached_property
+    def eta(self) -> Rates | None:
+        """η_t, in Explore."""
+        if self.phase != "explore" or self.setting is None:
+            return None
+        return {z: eta_t(self.setting, self.F_t, z) for z in self.setting.pairs}
 
     def __repr__(self) -> str:
         doubt = f", {self.undecided} undecided" if self.undecided else ""

@@ -3,32 +3,31 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.linear_programs import Infeasible, LinearProgram, minimise
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.algorithm import Decision
-from structured_rl.spec.covering import Rates, rational_rows
+from structured_rl.spec.covering import cost, rational_rows
 from structured_rl.spec.restriction import CoveringRates
 
 
 def conforms(decision: Decision, a: int) -> bool | None:
     """Whether the step may play a. None means undecided, which only a general structure can be."""
-    N, x, eta = decision.plays, decision.state, decision.eta
+    N, x, setting = decision.plays, decision.state, decision.setting
     if a not in range(len(N)):
         return False
     if a in decision.candidates and N[a] == N[decision.action]:
         return None if decision.undecided else True
-    if eta is None or decision.F_t is None:
+    if setting is None or decision.F_t is None:
         return False
     rivals = [b for b in range(len(N)) if N[b] < N[a]]
-    if any(eta[x, b] is INFINITY for b in rivals):
+    if any(setting.gap((x, b)) == 0 for b in rivals):  # Its rate is ∞, so it is always wanted.
         return False
     if not isinstance(decision.F_t, CoveringRates):
         return None
-    return _some_optimum_plays(decision, decision.F_t, eta, a, rivals)
+    return _some_optimum_plays(decision, decision.F_t, a, rivals)
 
 
-def _some_optimum_plays(decision: Decision, F: CoveringRates, eta: Rates, a: int, rivals: Sequence[int]) -> bool:
+def _some_optimum_plays(decision: Decision, F: CoveringRates, a: int, rivals: Sequence[int]) -> bool:
     """Whether some optimal η makes Explore want the action a, and none of its less-played rivals.
 
     With s = 1/γ_t that reads N(a) s ≤ η(a), and η(b) + margin ≤ N(b) s for each rival b, with a positive margin.
@@ -39,7 +38,7 @@ def _some_optimum_plays(decision: Decision, F: CoveringRates, eta: Rates, a: int
     column = {z: j for j, z in enumerate(pairs)}
     s = len(pairs)
     margin = s + 1
-    least_cost = sum((F.setting.gap(z) * rate for z in pairs if isinstance(rate := eta[z], Fraction)), ZERO)
+    least_cost = cost(F.setting, {z: F.rate(z) for z in pairs})
     # Each row is (coefficients, bound), and asks for at least the bound.
     rows = [(row, ONE) for row in rational_rows(F.covering, column)]  # η ∈ F.
     rows.append(({column[z]: -F.setting.gap(z) for z in pairs}, -least_cost))  # η is optimal.

@@ -80,10 +80,9 @@ def F_Phi(setting: Setting, Phi: Collection[MDP]) -> Covering:
 
 def P(setting: Setting, F: Covering) -> Real:
     """The value of P(φ, F): the infimum of Σ η(z) δ*(z) over η ∈ F."""
-    gaps = {z: setting.gap(z) for z in setting.suboptimal}
     if any(isinstance(weight, Enclosure) for row in F.rows for weight in row.values()):
-        return squeeze(partial(_bracket, gaps, F))
-    return allocate(gaps, F).value
+        return squeeze(partial(_bracket, setting.costs, F))
+    return allocate(setting.costs, F).value
 
 
 def K_Phi(setting: Setting, Phi: Collection[MDP]) -> Real:

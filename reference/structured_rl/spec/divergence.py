@@ -1,18 +1,12 @@
 """Section 4: absolute continuity and the KL divergence between two MDPs at a pair."""
 
-from typing import TYPE_CHECKING
-
 from structured_rl.exact.distributions import Distribution, Outcome
 from structured_rl.exact.enclosures import Extended, extended_total
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.random_variables import expected_log
 from structured_rl.exact.rationals import ZERO
-from structured_rl.exact.symbolic import log_sum_expression
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP
-
-if TYPE_CHECKING:
-    from sympy import Expr
 
 
 def keeps_support(phi: Kernel, psi: Kernel) -> bool:
@@ -37,12 +31,3 @@ def kl(p: Distribution[Outcome], other: Distribution[Outcome]) -> Extended:
 def divergence(phi: Kernel, psi: Kernel) -> Extended:
     """KL_{φ|ψ}(x, a) = KL(p_φ, p_ψ) + KL(q_φ, q_ψ)."""
     return extended_total([kl(phi.p, psi.p), kl(phi.q, psi.q)])
-
-
-def divergence_expression(phi: Kernel, psi: Kernel) -> "Expr":
-    """Not in the paper: the same number as an exact SymPy expression."""
-    if not keeps_support(phi, psi):
-        return log_sum_expression(None)
-    states = [(p, p / psi.p[y]) for y, p in phi.p.items()]
-    rewards = [(q, q / psi.q[v]) for v, q in phi.q.items()]
-    return log_sum_expression(states + rewards)

@@ -8,7 +8,7 @@ from functools import cached_property
 from structured_rl.exact.distributions import Distribution, Outcome, bernoulli
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.kernel import Kernel
-from structured_rl.spec.model import MDP, Pair, Table
+from structured_rl.spec.model import MDP, Correspondence, Pair, Table
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,17 @@ class Tally:
     next_states: Mapping[int, int] = field(default_factory=dict)
     rewards: Mapping[Fraction, int] | None = field(default_factory=dict)
     """None for a learner that uses only the mean. The law is then taken to be Bernoulli."""
+    earlier: "Tally | None" = field(default=None, compare=False, repr=False)
+    """For `lagging`, the tally of the last power of two before N(x, a)."""
 
     def after(self, reward: Fraction, y: int) -> "Tally":
         rewards = None if self.rewards is None else _one_more(self.rewards, reward)
-        return Tally(self.plays + 1, self.earned + reward, _one_more(self.next_states, y), rewards)
+        return Tally(self.plays + 1, self.earned + reward, _one_more(self.next_states, y), rewards, self.lagging)
+
+    @property
+    def lagging(self) -> "Tally":
+        """Not in the paper: this tally as it was when N(x, a) was last a power of two, if that is known."""
+        return self if self.plays.bit_count() == 1 or self.earlier is None else self.earlier
 
     @cached_property
     def kernel(self) -> Kernel:
@@ -48,6 +55,13 @@ class Counts:
         row = list(self.tallies[x])
         row[a] = row[a].after(reward, y)
         return Counts((*self.tallies[:x], tuple(row), *self.tallies[x + 1 :]))
+
+    def lagging(self, C: Correspondence) -> "Counts":
+        """Not in the paper: the same counts, with a lagging tally at each pair of C."""
+        rows = (
+            [tally.lagging if a in C[x] else tally for a, tally in enumerate(row)] for x, row in enumerate(self.tallies)
+        )
+        return Counts(tuple(map(tuple, rows)))
 
     @cached_property
     def plays(self) -> Table[int]:

@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import cached_property
 
 from structured_rl.errors import NotApplicable
-from structured_rl.exact.caching import remembers_last
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.reading.rewards import OUTSIDE, MeanOnly
 
@@ -16,6 +15,7 @@ class Kernel:
 
     p: Distribution[int]
     reward: Distribution[Fraction] | MeanOnly
+    """A `Distribution` maps outcomes to probabilities. Section 3 can do with only the mean, which may be any number."""
 
     @cached_property
     def r(self) -> Fraction:
@@ -23,13 +23,13 @@ class Kernel:
 
     @cached_property
     def q(self) -> Distribution[Fraction]:
+        """Sections 4 and 5 need a whole law, on [0, 1]."""
         if isinstance(self.reward, MeanOnly):
             raise NotApplicable(self.reward.reason)
         if not all(0 <= value <= 1 for value in self.reward):
             raise NotApplicable(OUTSIDE)
         return self.reward
 
-    @remembers_last
     def value(self, h: Vector) -> Fraction:
-        """(Bᵃh)(x) = r(x, a) + p(·|x, a)·h, also written Q."""
+        """(Bᵃh)(x) = r(x, a) + Σ p(y|x, a) h(y)."""
         return self.r + self.p @ h

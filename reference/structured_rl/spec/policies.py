@@ -1,23 +1,20 @@
 """Section 3: the gain and the Cesàro bias of a stationary policy, and the Bellman operators."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from numbers import Integral
-from typing import SupportsIndex, TypeAlias
+from typing import TypeAlias
 
-from structured_rl.errors import InvalidPolicy
 from structured_rl.exact.distributions import Distribution, Vector, mixture
-from structured_rl.exact.rationals import ZERO, Number
-from structured_rl.reading.rows import distribution
+from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.chains import Chain, poisson, stationary_distributions
 from structured_rl.spec.model import MDP, Table
 
 Policy: TypeAlias = tuple[int, ...]
 """f ∈ Π_D: one action per state."""
-StationaryPolicy: TypeAlias = Sequence[SupportsIndex | Collection[Number]]
-"""For each state an action, or the probability of each action."""
+StationaryPolicy: TypeAlias = Sequence[int | Distribution[int]]
+"""For each state an action, or a law on its actions."""
 
 
 @dataclass(frozen=True)
@@ -67,18 +64,13 @@ def optimal_bellman(mdp: MDP, h: Vector) -> Vector:
 
 def follow(mdp: MDP, policy: StationaryPolicy) -> tuple[Chain, Vector]:
     """The chain and the mean rewards that a policy induces."""
-    if len(policy) != len(mdp.states):
-        raise InvalidPolicy(f"the policy has {len(policy)} choices for {len(mdp.states)} states")
-    steps = [_step(mdp, x, choice) for x, choice in enumerate(policy)]
-    rows, rewards = zip(*steps)
+    rows, rewards = zip(*(_step(mdp, x, choice) for x, choice in enumerate(policy)))
     return Chain(rows), Vector(rewards)
 
 
-def _step(mdp: MDP, x: int, choice: SupportsIndex | Collection[Number]) -> tuple[Distribution[int], Fraction]:
-    if isinstance(choice, int | Integral) and int(choice) in mdp.actions(x):
-        kernel = mdp[x, int(choice)]
-        return kernel.p, kernel.r
-    if isinstance(choice, Collection) and not isinstance(choice, str | dict) and len(choice) == len(mdp.actions(x)):
-        chances = distribution(mdp.actions(x), choice).items()
-        return mixture((f, mdp[x, a].p) for a, f in chances), sum((f * mdp[x, a].r for a, f in chances), ZERO)
-    raise InvalidPolicy(f"{choice!r} is no choice among the {len(mdp.actions(x))} actions of state {x}")
+def _step(mdp: MDP, x: int, choice: int | Distribution[int]) -> tuple[Distribution[int], Fraction]:
+    if not isinstance(choice, Distribution):
+        return mdp[x, choice].p, mdp[x, choice].r
+    p = mixture((chance, mdp[x, a].p) for a, chance in choice.items())
+    r = sum((chance * mdp[x, a].r for a, chance in choice.items()), ZERO)
+    return p, r

@@ -4,7 +4,6 @@ The paper's Π holds every learner, and a learner may use the whole history. V*_
 Here π is stationary: the regret of a learner is simulated.
 """
 
-from structured_rl.errors import InvalidNumber
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.model import MDP
@@ -14,7 +13,7 @@ from structured_rl.spec.policies import StationaryPolicy, follow, optimal_bellma
 def optimal_value(mdp: MDP, horizon: int) -> Vector:
     """V*_T, the most that any policy collects in T steps: V*_0 = 0 and V*_{t+1} = B* V*_t."""
     value = Vector(ZERO for _ in mdp.states)
-    for _ in _steps(horizon):
+    for _ in range(horizon):
         value = optimal_bellman(mdp, value)
     return value
 
@@ -23,7 +22,7 @@ def policy_value(mdp: MDP, policy: StationaryPolicy, horizon: int) -> Vector:
     """V^π_T = E[R_1 + … + R_T]."""
     chain, rewards = follow(mdp, policy)
     value = Vector(ZERO for _ in mdp.states)
-    for _ in _steps(horizon):
+    for _ in range(horizon):
         value = Vector(r + p @ value for r, p in zip(rewards, chain.rows))
     return value
 
@@ -31,9 +30,3 @@ def policy_value(mdp: MDP, policy: StationaryPolicy, horizon: int) -> Vector:
 def regret(mdp: MDP, policy: StationaryPolicy, horizon: int) -> Vector:
     """R^π_T = V*_T − V^π_T."""
     return Vector(best - own for best, own in zip(optimal_value(mdp, horizon), policy_value(mdp, policy, horizon)))
-
-
-def _steps(horizon: int) -> range:
-    if horizon < 0:
-        raise InvalidNumber(f"the horizon {horizon} is negative")
-    return range(horizon)

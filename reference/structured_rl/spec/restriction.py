@@ -1,13 +1,12 @@
 """Section 5: φ(C), δ*(·; φ, C, ζ), Δ_Φ(φ; C, ζ), F_Φ(φ; C, ζ), F_un(φ; C, ζ) and F_lip(φ; C, ζ)."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Protocol
 
 from structured_rl.errors import NotApplicable
-from structured_rl.exact.caching import LazyDict
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Operand, Real
 from structured_rl.exact.linear_programs import BasisSearch
@@ -16,7 +15,6 @@ from structured_rl.spec import relaxations
 from structured_rl.spec.confusing import Verdict, is_challenging
 from structured_rl.spec.covering import Covering, Rates, allocate, constraint, divergences
 from structured_rl.spec.divergence import absolutely_continuous, divergence
-from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Correspondence, Pair, Table
 from structured_rl.spec.optimality import Solver, gaps, solve
@@ -127,7 +125,7 @@ def is_confusing_within(setting: Setting, psi: MDP, structure: Structure | Predi
 
 def confuses_itself(setting: Setting) -> bool:
     """φ ∈ Δ_Φ(φ; C, ζ), which needs only (ii). No rates tell φ from itself, so this is when F(φ; C, ζ) is empty."""
-    return any(setting.challenges(z, setting.model[z]) for z in setting.suboptimal)
+    return any(setting.gap(z) == 0 for z in setting.suboptimal)
 
 
 def ties_count(setting: Setting) -> bool:
@@ -141,8 +139,8 @@ class FeasibleRates(Protocol):
     def contains(self, eta: Rates, level: Operand = 1) -> bool | None:
         """Whether η / level ∈ F. None means undecided."""
 
-    def cheapest(self) -> Rates:
-        """A member of F that is meant to solve P(δ, F), on the pairs with δ > 0."""
+    def rate(self, z: Pair) -> Fraction:
+        """η(z) at a pair with δ > 0, for one member η of F that is meant to solve P(δ, F)."""
 
     def cheapest_is_proved(self) -> bool:
         """Whether that member is proved to solve it, to the precision of ruling 7."""
@@ -159,15 +157,16 @@ class CoveringRates:
     def contains(self, eta: Rates, level: Operand = 1) -> bool:
         return self.covering.contains(eta, level)
 
-    def cheapest(self) -> Rates:
-        """If no constraint joins two pairs, each rate solves a program of its own, and only when it is read."""
-        pairs, rows = self.setting.suboptimal, self.covering.rows
+    def rate(self, z: Pair) -> Fraction:
+        """If no constraint joins two pairs, each rate solves a program of its own."""
+        rows = self.covering.rows
         if all(len(row) == 1 for row in rows):
-            return LazyDict(pairs, lambda z: self._solve([z], [row for row in rows if z in row])[z])
-        return self._solve(pairs, rows)
+            return allocate({z: self.setting.gap(z)}, Covering([row for row in rows if z in row])).rates[z]
+        return self._cheapest[z]
 
     def cheapest_is_proved(self) -> bool:
         return True
 
-    def _solve(self, pairs: Sequence[Pair], rows: Sequence[Mapping[Pair, Real]]) -> Rates:
-        return allocate({z: self.setting.gap(z) for z in pairs}, Covering(rows), self.search).rates
+    @cached_property
+    def _cheapest(self) -> Mapping[Pair, Fraction]:
+        return allocate(self.setting.costs, self.covering, self.search).rates

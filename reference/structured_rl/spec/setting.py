@@ -46,6 +46,11 @@ class Setting:
         """The pairs with a ∉ O(x)."""
         return tuple(z for z in self.pairs if not self.is_optimal(z))
 
+    @property
+    def costs(self) -> dict[Pair, Fraction]:
+        """δ*(z) at each suboptimal pair."""
+        return {z: self.gap(z) for z in self.suboptimal}
+
     def is_optimal(self, z: Pair) -> bool:
         return z[1] in self.optimal_actions[z[0]]
 
