@@ -3,7 +3,7 @@
 A learner is uniformly good if its regret R_T(x) is o(T^α), for each ergodic model of Φ, each state x and each α > 0.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -78,11 +78,13 @@ def F_Phi(setting: Setting, Phi: Collection[MDP]) -> Covering:
     return Covering([row for row in rows if row is not None])
 
 
-def P(setting: Setting, F: Covering) -> Real:
-    """The value of P(φ, F): the infimum of Σ η(z) δ*(z) over η ∈ F."""
-    if any(isinstance(weight, Enclosure) for row in F.rows for weight in row.values()):
-        return squeeze(partial(_bracket, setting.costs, F))
-    return allocate(setting.costs, F).value
+Minimiser: TypeAlias = Callable[[Setting, Covering], Real]
+"""A way to find the least cost in F. The commands pass one that checks a proof, once for each end of their interval."""
+
+
+def P(setting: Setting, F: Covering, minimise: Minimiser | None = None) -> Real:
+    """Equation (2), for any F: the value of P(φ, F) is the infimum of `cost` over η ∈ F."""
+    return (minimise or least_cost)(setting, F)
 
 
 def K_Phi(setting: Setting, Phi: Collection[MDP]) -> Real:
@@ -108,6 +110,12 @@ class Allocation:
     @property
     def value(self) -> Fraction:
         return exact_sum(self.prices)
+
+
+def least_cost(setting: Setting, F: Covering) -> Real:
+    if any(isinstance(weight, Enclosure) for row in F.rows for weight in row.values()):
+        return squeeze(partial(_bracket, setting.costs, F))
+    return allocate(setting.costs, F).value
 
 
 def allocate(

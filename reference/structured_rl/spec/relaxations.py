@@ -7,7 +7,7 @@ from typing import TypeAlias
 from structured_rl.exact.enclosures import Extended, Real
 from structured_rl.exact.functions import minimum, positive_part, product_of_powers
 from structured_rl.exact.rationals import ZERO
-from structured_rl.spec.covering import Covering, P, constraint
+from structured_rl.spec.covering import Covering, Minimiser, P, constraint
 from structured_rl.spec.kinf import KinfSearch, kinf
 from structured_rl.spec.lipschitz import Embedding, Lipschitz
 from structured_rl.spec.model import Pair
@@ -44,9 +44,9 @@ def F_un(setting: Setting) -> Covering:
     return covering_set(setting, paper_weight)
 
 
-def K_un(setting: Setting) -> Real:
+def K_un(setting: Setting, minimise: Minimiser | None = None) -> Real:
     """The value of P(φ, F_un(φ)). The paper gives this name to the bound below, times log T (ruling 5)."""
-    return P(setting, F_un(setting))
+    return P(setting, F_un(setting), minimise)
 
 
 def printed_unstructured_bound(setting: Setting) -> Fraction:
@@ -62,9 +62,9 @@ def F_lip(setting: Setting, structure: Lipschitz) -> Covering:
     return covering_set(setting, paper_weight, structure)
 
 
-def K_lip(setting: Setting, structure: Lipschitz) -> Real:
+def K_lip(setting: Setting, structure: Lipschitz, minimise: Minimiser | None = None) -> Real:
     """The value of P(φ, F_lip(φ))."""
-    return P(setting, F_lip(setting, structure))
+    return P(setting, F_lip(setting, structure), minimise)
 
 
 def printed_lipschitz_bound(setting: Setting, structure: Lipschitz) -> Real:

@@ -66,7 +66,7 @@ class Lipschitz(lipschitz.Lipschitz):
         if distance is None:
             distance = super().c(z, other)
             if len(self._distances) < _MOST_KEPT:
-                self._distances[z, other] = distance
+                self._distances[z, other] = self._distances[other, z] = distance
         return distance
 
     def conditions(self, mdp: MDP) -> Sequence[Constraint]:
