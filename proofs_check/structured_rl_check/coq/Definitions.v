@@ -277,7 +277,8 @@ Definition A_lip G φ : R := effective_size φ (actions G) most_actions.
 
 (** * Section 5: counts and estimates *)
 
-(* In this section "past" holds the steps before time t, and x is X_t. Rulings are those of the specification. *)
+(* In this section "past" holds the steps before time t, and x is X_t. Rulings are those of the specification.
+   Where the paper leaves a choice, as among tied actions, every choice is allowed. *)
 Definition time_of (past : History) : nat := S (length past).
 
 (* The paper's logarithm, which is 0 below 1. *)
@@ -306,7 +307,7 @@ Definition estimated_at past x (ψ : MDP) (z : Pair) : Prop :=
   Then (∀ y, p ψ z y = 1 / INR state_count) ∧ (∀ v : Reward, r ψ z <= reward_value v)
   Else (∀ y, p ψ z y = N_move past x z y / N_pair past x z) ∧ (∀ v, q ψ z v = N_reward past x z v / N_pair past x z).
 
-(* "C_t past x z" says a ∈ C_t(y), for z = (y, a). The second clause adds only where C_t(y) would be empty (ruling 9). *)
+(* "C_t past x z" says a ∈ C_t(y), for z = (y, a). The second clause acts only if C_t(y) would be empty (ruling 9). *)
 Definition C_t past x (z : Pair) : Prop :=
   N_pair past x z >= log (N_state past x (state z)) ^ 2 ∨
   ∀ a, N_pair past x z >= N_pair past x (at_state (state z) a).
@@ -324,7 +325,8 @@ Definition estimated_lately past x (ψ : MDP) (z : Pair) : Prop :=
 (* φ(C) is ergodic. *)
 Definition ergodic_within (φ : MDP) (C : Pair → Prop) : Prop := ∀ f, (∀ x, C (play f x)) → ∀ x y, reaches φ f x y.
 
-(* (g, h) solves the optimality equation of φ(C). If φ(C) is ergodic, g is its g*, and h its h* up to a constant. *)
+(* (g, h) solves the optimality equation of φ(C). If φ(C) is ergodic, g is its g*, and h its h* up to a constant:
+   see solutions_give_gaps in Statements.v. *)
 Definition solves_within (φ : MDP) (C : Pair → Prop) (g : R) (h : State → R) : Prop :=
   (∀ z, C z → 0 <= gap φ g h z) ∧ ∀ x, ∃ a, C (at_state x a) ∧ gap φ g h (at_state x a) = 0.
 
@@ -363,7 +365,8 @@ Definition solves_program_up_to (β : R) (δ : Pair → R) (F : Rates → Prop) 
 
 (** * Section 5: Algorithm 1 *)
 
-(* The paper's box has the first three parameters. The others are ours, and "printed" below turns them off. *)
+(* The paper's box fixes ζ_t and γ_t, and takes F as its input. The last three parameters are ours, and "printed" below
+   turns them off. *)
 Record Algorithm := {
   F_t : Feasible;
   zeta_t : nat → R;
@@ -377,9 +380,11 @@ Definition printed_gamma (γ : R) (t : nat) : R := (1 + γ) * (1 + log (INR t)).
 
 (* DEL(γ) as printed, and with the repair. *)
 Definition printed (F : Feasible) (γ : R) : Algorithm :=
-  {| F_t := F; zeta_t := printed_zeta; gamma_t := printed_gamma γ; is_repaired := false; rounding := 0; is_lazy := false |}.
+  {| F_t := F; zeta_t := printed_zeta; gamma_t := printed_gamma γ;
+     is_repaired := false; rounding := 0; is_lazy := false |}.
 Definition repaired (F : Feasible) (γ : R) (ζ : nat → R) (β : R) (lazily : bool) : Algorithm :=
-  {| F_t := F; zeta_t := ζ; gamma_t := printed_gamma γ; is_repaired := true; rounding := β; is_lazy := lazily |}.
+  {| F_t := F; zeta_t := ζ; gamma_t := printed_gamma γ;
+     is_repaired := true; rounding := β; is_lazy := lazily |}.
 
 Section Step.
 Variables (algorithm : Algorithm) (past : History) (x : State).
@@ -422,11 +427,13 @@ Definition allows (a : Action x) : Prop :=
   ∃ ψ, is_estimate ψ ∧
     ((∃ g h, solves_within ψ (C_t past x) g h) →
      ∃ g h, solves_within ψ (C_t past x) g h ∧
-       selects {| phi_of := ψ; C_of := C_t past x; zeta_of := zeta_t algorithm (time_of past); g_of := g; h_of := h |} a).
+       selects {| phi_of := ψ; C_of := C_t past x; zeta_of := zeta_t algorithm (time_of past);
+                  g_of := g; h_of := h |} a).
 End Step.
 
 (* After every history, the learner draws only actions that the algorithm allows. *)
-Definition follows (algorithm : Algorithm) (π : Learner) : Prop := ∀ past x a, 0 < π past x a → allows algorithm past x a.
+Definition follows (algorithm : Algorithm) (π : Learner) : Prop :=
+  ∀ past x a, 0 < π past x a → allows algorithm past x a.
 
 (** * Section 5: the hypotheses of Theorem 4 *)
 

@@ -66,7 +66,8 @@ Lemma repaired_attains φ π F rule η γ ζ β lazily :
   attains φ π (repaired F γ ζ β lazily) rule η (1 + γ).
 Proof.
   intros ? ? ? ? positive ? ? ? ?.
-  constructor; try assumption; cbn [gamma_t repaired]; [easy|auto using printed_gamma_positive| |lra|intros slack slack_positive].
+  constructor; try assumption; cbn [gamma_t repaired];
+    [easy|auto using printed_gamma_positive| |lra|intros slack slack_positive].
   - apply (for_large_given (log_grows 0 1 Rlt_0_1)).
     apply (for_large_weaken (logs_below_itself log_diverges 1 ((2 * dimensions + 3) / γ))).
     intros t small%(Rmult_lt_compat_l γ) (? & _); [|easy].
@@ -164,7 +165,8 @@ Proof.
   - apply (regret_at_most φ π x (repaired (F_Phi_within unstructured) γ ζ β lazily) kinf_rule (least_rate φ));
       [easy| |lra|now apply least_rate_cost].
     auto using repaired_attains, F_Phi_decouples, kinf_rule_sound, kinf_rule_tends, least_rate_nonnegative.
-  - apply (regret_at_most φ π x (repaired F_un_within γ ζ β lazily) un_rule (un_rate φ)); [easy| |lra|now apply un_rate_cost].
+  - apply (regret_at_most φ π x (repaired F_un_within γ ζ β lazily) un_rule (un_rate φ));
+      [easy| |lra|now apply un_rate_cost].
     auto using repaired_attains, F_un_decouples, un_rule_sound, un_rule_tends, un_rate_nonnegative.
 Qed.
 
@@ -182,7 +184,8 @@ Proof.
   intros spaces.
   assert (∃ π, MDP → follows tight π) as [π followed].
   { destruct (classic (inhabited Reward)) as [[some]|none].
-    - destruct (follower_exists tight _ F_Phi_decouples (Rle_refl 0) (fun _ => Rle_refl 0) tight_gamma_positive some); eauto.
+    - destruct (follower_exists tight _ F_Phi_decouples (Rle_refl 0) (fun _ => Rle_refl 0)
+                tight_gamma_positive some); eauto.
     - exists (stationary first_action).
       intros φ.
       pose proof (chance_total _ (q φ (play first_action first_state))) as one.

@@ -10,7 +10,8 @@ Definition rate_by (rule : Rule) (s : Setting) : Pair → R := rule (phi_of s) (
 Lemma F_un_decouples : decouples F_un_within (rate_by un_rule).
 Proof.
   intros s threshold.
-  assert (least : ∀ z rate, 0 < delta_of s z → rate_by un_rule s z <= rate ↔ 2 <= rate * (delta_of s z / (H_of s + 1)) ^ 2).
+  assert (least : ∀ z rate, 0 < delta_of s z →
+    rate_by un_rule s z <= rate ↔ 2 <= rate * (delta_of s z / (H_of s + 1)) ^ 2).
   { intros z rate.
     destruct (delta_of_cases s z) as [[_ ->]|[_ ->]]; [lra|apply un_rule_is_least]. }
   assert (positive : ∀ z, 0 < delta_of s z → 0 < (delta_of s z / (H_of s + 1)) ^ 2).

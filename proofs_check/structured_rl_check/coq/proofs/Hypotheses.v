@@ -75,7 +75,8 @@ Proof.
     intros other ?.
     apply Rnot_lt_le.
     eauto. }
-  destruct (for_small_some (multiples_vanish (2 * rate) (1 - rate * KL φ other z) ltac:(lra))) as (e & e_positive & room).
+  destruct (for_small_some (multiples_vanish (2 * rate) (1 - rate * KL φ other z) ltac:(lra)))
+    as (e & e_positive & room).
   assert (margin : 0 < - gap other (g_star φ (state z)) (h_star φ) z) by (unfold challenges, gap in *; lra).
   apply (for_small_given (kl_stays_below _ _ e (proj1 (dominated z)) e_positive)).
   apply (for_small_given (kl_stays_below _ _ e (proj2 (dominated z)) e_positive)).
@@ -135,7 +136,8 @@ Lemma least_rates_are_continuous : continuous_solution unstructured φ (least_ra
 Proof.
   intros ε positive.
   destruct (for_small_all _ (fun z => for_small_if (suboptimal φ z) _ (fun worse => for_small_and
-    (kinf_rule_tends φ irreducible z ε worse positive) (kinf_rule_stays_above z ε worse positive)))) as (radius & ? & near).
+    (kinf_rule_tends φ irreducible z ε worse positive) (kinf_rule_stays_above z ε worse positive))))
+    as (radius & ? & near).
   exists (radius / 2).
   split; [lra|].
   intros s small close all solved.

@@ -227,7 +227,8 @@ Proof.
   destruct (least_played_exists (fun _ => True)) as [rarest ?]; [eauto|].
   assert (∃ η, explores_at algorithm s η ∧ η (at_state x best) = p_infty) as (η & ? & infinite).
   { apply O_of_has_no_gap in inside.
-    destruct (classic (is_repaired algorithm = true ∨ all_have_gaps)) as [keeps|[?%Bool.not_true_is_false ?]%not_or_and].
+    destruct (classic (is_repaired algorithm = true ∨ all_have_gaps))
+      as [keeps|[?%Bool.not_true_is_false ?]%not_or_and].
     - exists usual_rates.
       split; [now apply explores_as_usual, usual_is_near|].
       destruct (usual_rates_cases (at_state x best)) as [[]|[]]; [easy|lra].

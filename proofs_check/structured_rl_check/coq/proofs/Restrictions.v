@@ -40,7 +40,7 @@ Proof.
   destruct (solutions_ordered φ C g h g' h'), (solutions_ordered φ C g' h' g h); auto using Rle_antisym.
 Qed.
 
-(* Let ψ agree with φ on O. A solution for ψ(C) that is tight only within O also solves φ(O), so it has the same gaps. *)
+(* Let ψ agree with φ on O. A solution for ψ(C) that is tight only within O also solves φ(O). *)
 Lemma tight_within_O s ψ g h : ergodic_within (phi_of s) (C_of s) → (∀ z, O_of s z → same_at (phi_of s) ψ z) →
   solves_within (phi_of s) (C_of s) (g_of s) (h_of s) → solves_within ψ (C_of s) g h →
   (∀ z, ¬ O_of s z → 0 < gap ψ g h z) → ∀ z, gap ψ g h z = gap ψ (g_of s) (h_of s) z.

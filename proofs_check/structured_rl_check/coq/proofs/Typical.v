@@ -3,7 +3,8 @@
 
 From StructuredRL Require Export Decoupling Deviations Windows.
 
-Lemma estimation_level_is_small slack : 0 < slack → for_large (fun t => ∀ u, u <= INR t → estimation_level u <= slack * ln (INR t)).
+Lemma estimation_level_is_small slack : 0 < slack →
+  for_large (fun t => ∀ u, u <= INR t → estimation_level u <= slack * ln (INR t)).
 Proof.
   intros positive.
   pose (turn := exp (/ slack)).
@@ -115,7 +116,8 @@ Definition late_steps (K : R) (P : nat → History → ∀ x, Action x → Prop)
     0 < π past x a → P t past x a).
 
 Lemma late_estimates K ε : 0 < ε → for_large (fun t => ∀ past x ψ z, time_of past = t →
-  typical (ln (INR t) + K) (4 * ln (INR t) ^ 2) past x → is_estimate algorithm past x ψ → C_t past x z → accurate φ ε ψ z).
+  typical (ln (INR t) + K) (4 * ln (INR t) ^ 2) past x → is_estimate algorithm past x ψ →
+  C_t past x z → accurate φ ε ψ z).
 Proof.
   intros positive.
   destruct (plays_for_accuracy φ ε positive) as (A & ? & enough).
@@ -129,7 +131,8 @@ Proof.
     pose proof (N_pair_nonnegative past x z).
     split; [lra|easy]. }
   destruct (typical_ever _ _ _ _ _ usual lately) as (before & y & also_usual & ? & ?).
-  apply (enough π (ln (INR t) + K) before y); [lra|apply also_usual|now apply typical_not_misled in also_usual|easy|nra].
+  apply (enough π (ln (INR t) + K) before y);
+    [lra|apply also_usual|now apply typical_not_misled in also_usual|easy|nra].
 Qed.
 
 (* The action is selected from an estimate that is accurate on C_t, and current elsewhere. *)
@@ -172,16 +175,19 @@ Proof.
   destruct (step past x a Logic.eq_refl usual drawn) as (s & (same & [threshold _] & fits & current) & selected).
   eapply Rlt_le_trans; [|apply Rplus_le_compat_r, log_squared_monotone, (N_state_at_most past x x)].
   apply (selects_rare_pair algorithm _ (has_rule setup) (rounding_nonnegative setup) s threshold past x
-           (gamma_positive setup _) (has_repair setup) a b selected); [now rewrite same|exact (outside_C_t _ _ _ outside)|].
+           (gamma_positive setup _) (has_repair setup) a b selected);
+    [now rewrite same|exact (outside_C_t _ _ _ outside)|].
   set (z := at_state x b) in *.
   intros played gapped.
   specialize (current z outside).
   pose proof (proj1 (has_rule setup s threshold) z gapped) as nonnegative.
   assert (covers : 1 <= rate_by rule s z * KL (phi_of s) φ z).
-  { apply (rule_is_sound setup); [now apply (estimate_supported φ π past x); [apply usual|..]| |now apply (better (phi_of s))].
+  { apply (rule_is_sound setup); [exact (estimate_supported φ π _ _ _ _ (proj1 usual) current played)| |
+      now apply (better (phi_of s))].
     destruct (delta_of_cases s z); unfold gap_of in *; lra. }
   assert (N_pair past x z * KL (phi_of s) φ z < gamma_t algorithm (time_of past)).
-  { eapply Rlt_le_trans; [exact (information_is_small φ π _ _ _ _ _ (proj1 usual) (typical_not_misled _ _ _ _ usual) current played)|].
+  { pose proof (typical_not_misled _ _ _ _ usual) as sound.
+    apply (Rlt_le_trans _ _ _ (information_is_small φ π _ _ _ _ _ (proj1 usual) sound current played)).
     eapply Rle_trans, high.
     apply Rplus_le_compat_l, Rmult_le_compat_l, ln_monotone; [apply dimensions_nonnegative|lra|].
     apply outside_C_t_rare in outside.
@@ -273,7 +279,8 @@ Qed.
 
 (** * The well-sampled pairs hold an optimal policy *)
 
-Lemma same_pairs_same_estimates ε C C' ψ g h : (∀ z, C z ↔ C' z) → well_estimated φ ε C' ψ g h → well_estimated φ ε C ψ g h.
+Lemma same_pairs_same_estimates ε C C' ψ g h : (∀ z, C z ↔ C' z) →
+  well_estimated φ ε C' ψ g h → well_estimated φ ε C ψ g h.
 Proof.
   intros same (close & bounds & tight).
   split; [|split]; [intros z ?%same; auto..|].
@@ -282,7 +289,8 @@ Proof.
   eauto.
 Qed.
 
-Lemma windows_fit : for_large (fun t => ∀ L, L = ln (INR t) ^ 2 + 1 → (L + 1) * (size Pair * (2 * L + 3)) + L + 1 <= INR t / 2).
+Lemma windows_fit : for_large (fun t => ∀ L, L = ln (INR t) ^ 2 + 1 →
+  (L + 1) * (size Pair * (2 * L + 3)) + L + 1 <= INR t / 2).
 Proof.
   pose proof (size_nonnegative Pair).
   apply (for_large_given (log_below_its_square 1)).

@@ -15,7 +15,8 @@ Lemma untypical_cases K t past y : possible φ π past y →
 Proof.
   unfold untypical, typical.
   destruct (indicator_cases (ever (misled φ (ln (INR t) + K)) past y)) as [[? ->]|[? ->]];
-    destruct (indicator_cases (ever (long_absence (ln (INR t) ^ 2 + 1)) past y)) as [[? ->]|[? ->]]; [left; lra..|right].
+    destruct (indicator_cases (ever (long_absence (ln (INR t) ^ 2 + 1)) past y)) as [[? ->]|[? ->]];
+    [left; lra..|right].
   split; [lra|easy].
 Qed.
 

@@ -7,7 +7,8 @@ From StructuredRL Require Export Counts Growth Returns.
 Lemma quiet_run (quiet : nat → Prop) (potential : nat → R) L first last : 0 <= L → (first <= last)%nat →
   (∀ s, (s < last)%nat → potential s <= potential (S s) ∧ (potential (S s) < potential s + 1 → quiet s)) →
   (L + 1) * (potential last - potential first) + L <= INR last - INR first →
-  ∃ start stop, (first <= start ∧ stop <= last)%nat ∧ INR start + L <= INR stop ∧ ∀ s, (start <= s < stop)%nat → quiet s.
+  ∃ start stop, (first <= start ∧ stop <= last)%nat ∧ INR start + L <= INR stop ∧
+    ∀ s, (start <= s < stop)%nat → quiet s.
 Proof.
   intros nonnegative ordered rises long.
   apply NNPP.
@@ -150,7 +151,8 @@ Qed.
 
 Lemma progress_of_step L z v past y z' : log (INR (time_of past)) ^ 2 <= L →
   let rise := progress_of L ((z, v) :: past) y z' - progress_of L past (state z) z' in
-  0 <= rise ∧ (rise < 1 → (z = z' → L <= N_pair past (state z) z) ∧ (C_t past (state z) z' ↔ C_t ((z, v) :: past) y z')).
+  0 <= rise ∧
+  (rise < 1 → (z = z' → L <= N_pair past (state z) z) ∧ (C_t past (state z) z' ↔ C_t ((z, v) :: past) y z')).
 Proof.
   intros level.
   unfold progress_of.
@@ -230,7 +232,7 @@ Proof.
   split; [lia|easy].
 Qed.
 
-(* From "first" on there is a run of steps that visits every state, plays no pair with fewer than L plays, and keeps C_t. *)
+(* After "first", some run of steps visits every state, plays no pair with fewer than L plays, and keeps C_t. *)
 Lemma quiet_window L first : (first <= n)%nat → log (INR (S n)) ^ 2 <= L → ¬ ever (long_absence L) (H n) (X n) →
   (L + 1) * (size Pair * (2 * L + 3)) + L <= INR n - INR first →
   ∃ C : Pair → Prop, ∀ x, ∃ s a v, (first <= s < n)%nat ∧ X s = x ∧ H (S s) = (at_state (X s) a, v) :: H s ∧
@@ -259,7 +261,8 @@ Proof.
     intros still.
     exists a, v.
     split; [easy|].
-    split; [|intros z]; [apply (each (at_state (X s) a)); [|easy]|apply (each z)]; (eapply Rle_lt_trans; [apply parts|lra]).
+    split; [|intros z]; [apply (each (at_state (X s) a)); [|easy]|apply (each z)];
+      (eapply Rle_lt_trans; [apply parts|lra]).
   - generalize (progress_between L (H n) (X n)) (progress_between L (H first) (X first)).
     intros [_ ?] [? _]; [easy..|nra].
   - exists (C_t (H start) (X start)).
