@@ -1,11 +1,15 @@
 """The paper, in its own order. A function that bears one of its symbols, such as F_Phi, is that definition.
 
-Section 3: kernel, model, structure, regret, connectivity, chains, policies, optimality, optimal_policies.
-Section 4: divergence, setting, confusing, covering (Theorem 1).
-Section 4.1: decoupling (Theorem 2 and Lemma 1), kinf, and F_un in relaxations.
-Section 4.2: lipschitz, relaxations (Theorem 3).
-Section 5: estimates, restriction, algorithm (Algorithm 1 and Theorem 4), conformity.
-Not in the paper: beyond.
+Section 3    kernel, model, structure      φ(x, a), the MDP φ and its norm, a structure Φ
+             regret, connectivity          V*_T and R_T; Π_D, communicating and ergodic
+             policies, chains              g^f, h^f, Bᵃ and B*; the linear systems behind them
+             optimality, optimal_policies  g*, Π*, h*, H, O(x), δ* and δ_min; counting Π*
+Section 4    divergence, setting           φ ≪ ψ and KL; the record (φ, g*, h*, O, δ*)
+             confusing, covering           Δ_Φ(φ); F_Φ, P(φ, F) and Theorem 1, with equations (1) and (2)
+Section 4.1  decoupling, kinf              Theorem 2 and Lemma 1; the infimum of KL over every MDP
+Section 4.2  lipschitz, relaxations        (L1) and (L2); F_un, F_lip and Theorem 3, with equation (3)
+Section 5    estimates, restriction        N_t and φ_t; φ(C) and the sets of (φ; C, ζ)
+             algorithm, conformity         Algorithm 1 and Theorem 4, with equation (4); the other actions it allows
 
-"Ruling N" marks a choice of ours where the paper is silent. The manual's page on the specification lists them.
+The folder `beyond` is not in the paper. "Ruling N" marks a choice of ours where the paper is silent: see the manual.
 """

@@ -54,8 +54,11 @@ class DEL:
 def run(algorithm: DEL, shape: Sequence[int], X_1: int, environment: Environment) -> Iterator["Decision"]:
     """Algorithm 1, where state x has shape[x] actions. A learner's `reset`, `play` and `update` are its three parts.
 
-    Theorem 4, equation (4): lim sup R_T / log T ≤ (1 + γ) K_Φ(φ), if rewards are Bernoulli, φ is ergodic,
-    (i) φ lies in the interior of Φ, and the solution η*(φ) is (ii) unique and (iii) continuous at φ.
+    Theorem 4. If rewards are Bernoulli, φ is ergodic, (i) φ lies in the interior of Φ, and the solution η*(φ) is
+    (ii) unique and (iii) continuous at φ, then
+
+        (4)  lim sup R_T / log T ≤ (1 + γ) K_Φ(φ).
+
     With F_un or F_lip in place of F_Φ, the constant is K_un or K_lip.
     As printed this fails on the arms (1/2, 1/2, 3/4). With the repair in `step` it holds without structure.
     """

@@ -1,9 +1,10 @@
 """Section 4: the exploration rates η, the set F_Φ(φ), the program P(φ, F) and Theorem 1.
 
 A learner is uniformly good if its regret R_T(x) is o(T^α), for each ergodic model of Φ, each state x and each α > 0.
+For a φ that is not ergodic, which is beyond the paper, the communicating models of Φ take their place.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -49,6 +50,10 @@ class Covering:
 
     rows: Sequence[Mapping[Pair, Real]]
 
+    @staticmethod
+    def of(constraints: Iterable[Mapping[Pair, Extended]]) -> "Covering":
+        return Covering([row for row in map(constraint, constraints) if row is not None])
+
     def contains(self, eta: Rates, level: Operand = 1) -> bool:
         """Whether η / level ∈ F."""
         return all(information(eta, row) >= level for row in self.rows)
@@ -74,8 +79,7 @@ def constraint(weights: Mapping[Pair, Extended]) -> dict[Pair, Real] | None:
 
 def F_Phi(setting: Setting, Phi: Collection[MDP]) -> Covering:
     """F_Φ(φ) = {η : Σ η(z) KL_{φ|ψ}(z) ≥ 1 for every ψ ∈ Δ_Φ(φ)}, for a Φ that is given as a collection of models."""
-    rows = [constraint(divergences(setting.model, psi)) for psi in Delta_Phi(setting, Phi)]
-    return Covering([row for row in rows if row is not None])
+    return Covering.of(divergences(setting.model, psi) for psi in Delta_Phi(setting, Phi))
 
 
 Minimiser: TypeAlias = Callable[[Setting, Covering], Real]
@@ -83,14 +87,15 @@ Minimiser: TypeAlias = Callable[[Setting, Covering], Real]
 
 
 def P(setting: Setting, F: Covering, minimise: Minimiser | None = None) -> Real:
-    """Equation (2), for any F: the value of P(φ, F) is the infimum of `cost` over η ∈ F."""
+    """The value of P(φ, F): the infimum of `cost` over η ∈ F."""
     return (minimise or least_cost)(setting, F)
 
 
 def K_Phi(setting: Setting, Phi: Collection[MDP]) -> Real:
-    """Equation (2): K_Φ(φ) is the value of P(φ, F_Φ(φ)).
+    """Theorem 1. If φ ∈ Φ is ergodic, then for every uniformly good learner and every state x,
 
-    Theorem 1, equation (1): if φ ∈ Φ is ergodic, every uniformly good learner has lim inf R_T(x) / log T ≥ K_Φ(φ).
+    (1)  lim inf R_T(x) / log T ≥ K_Φ(φ), where K_Φ(φ) is the value of
+    (2)  inf Σ η(x, a) δ*(x, a; φ) over η ∈ F_Φ(φ).
     """
     return P(setting, F_Phi(setting, Phi))
 

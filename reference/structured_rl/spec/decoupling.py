@@ -9,7 +9,7 @@ from functools import reduce
 from structured_rl.exact.enclosures import Extended
 from structured_rl.exact.functions import minimum
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.spec.covering import Covering, constraint
+from structured_rl.spec.covering import Covering
 from structured_rl.spec.divergence import divergence
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
@@ -35,10 +35,8 @@ def F_decoupled(setting: Setting, Phi: Collection[MDP]) -> Covering:
     As in Δ_Φ(φ), only the ψ with φ ≪ ψ count: an infinite KL gives no constraint.
     """
     phi = setting.model
-    rows = [
-        constraint({z: divergence(phi[z], psi[z])}) for z in setting.suboptimal for psi in Delta_Phi_at(setting, z, Phi)
-    ]
-    return Covering([row for row in rows if row is not None])
+    alternatives = ((z, psi) for z in setting.suboptimal for psi in Delta_Phi_at(setting, z, Phi))
+    return Covering.of({z: divergence(phi[z], psi[z])} for z, psi in alternatives)
 
 
 def Kinf(setting: Setting, z: Pair, Phi: Collection[MDP]) -> Extended:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from structured_rl.exact.enclosures import Extended, Real
 from structured_rl.exact.functions import minimum, positive_part, product_of_powers
 from structured_rl.exact.rationals import ZERO
-from structured_rl.spec.covering import Covering, Minimiser, P, constraint
+from structured_rl.spec.covering import Covering, Minimiser, P
 from structured_rl.spec.kinf import KinfSearch, kinf
 from structured_rl.spec.lipschitz import Embedding, Lipschitz
 from structured_rl.spec.model import Pair
@@ -23,17 +23,14 @@ def paper_weight(setting: Setting, z: Pair, target: Pair, c: Real) -> Real:
 
 
 def covering_set(setting: Setting, weight: Weight, structure: Lipschitz | None = None) -> Covering:
-    """{η : Σ η(z) w(z, z′) ≥ 1 for each suboptimal z′}, where the sum is over the suboptimal z."""
-    rows = (covering_row(setting, weight, structure, target) for target in setting.suboptimal)
-    return Covering([row for row in rows if row is not None])
+    """{η : Σ η(z) w(z, z′) ≥ 1 for each suboptimal z′}, where the sum is over the suboptimal z.
 
-
-def covering_row(
-    setting: Setting, weight: Weight, structure: Lipschitz | None, target: Pair
-) -> dict[Pair, Real] | None:
-    """Without structure a pair says nothing about any other, so only z = z′ counts, with c = 0."""
-    distances = {target: ZERO} if structure is None else {z: structure.c(z, target) for z in setting.suboptimal}
-    return constraint({z: weight(setting, z, target, c) for z, c in distances.items()})
+    Without structure a pair says nothing about any other, so only z = z′ counts, with c = 0.
+    """
+    pairs = setting.suboptimal
+    if structure is None:
+        return Covering.of({z: weight(setting, z, z, ZERO)} for z in pairs)
+    return Covering.of({z: weight(setting, z, target, structure.c(z, target)) for z in pairs} for target in pairs)
 
 
 def F_un(setting: Setting) -> Covering:
@@ -58,7 +55,10 @@ def printed_unstructured_bound(setting: Setting) -> Fraction:
 
 
 def F_lip(setting: Setting, structure: Lipschitz) -> Covering:
-    """F_lip(φ): the η that meet equation (3) at each suboptimal (x′, a′). Theorem 3: F_lip(φ) ⊂ F_Φ(φ)."""
+    """Theorem 3: F_lip(φ) ⊂ F_Φ(φ), where F_lip(φ) holds the η that meet, at each suboptimal z′,
+
+    (3)  Σ η(z) [δ*(z′)/(H + 1) − 2c(z, z′)]₊² ≥ 2, summed over the suboptimal z.
+    """
     return covering_set(setting, paper_weight, structure)
 
 

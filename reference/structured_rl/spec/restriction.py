@@ -13,7 +13,7 @@ from structured_rl.exact.linear_programs import BasisSearch
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec import relaxations
 from structured_rl.spec.confusing import Verdict, is_challenging
-from structured_rl.spec.covering import Covering, Rates, allocate, constraint, divergences
+from structured_rl.spec.covering import Covering, Rates, allocate, divergences
 from structured_rl.spec.divergence import absolutely_continuous, divergence
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Correspondence, Pair, Table
@@ -72,8 +72,7 @@ def Delta_Phi(phi: MDP, C: Correspondence, zeta: Real, Phi: Iterable[MDP]) -> li
 
 def F_Phi(phi: MDP, C: Correspondence, zeta: Real, Phi: Iterable[MDP]) -> Covering:
     """F_Φ(φ; C, ζ) = {η : Σ η(z) KL_{φ|ψ}(z) ≥ 1 for every ψ ∈ Δ_Φ(φ; C, ζ)}, for a given collection Φ of models."""
-    rows = [constraint(divergences(phi, psi)) for psi in Delta_Phi(phi, C, zeta, Phi)]
-    return Covering([row for row in rows if row is not None])
+    return Covering.of(divergences(phi, psi) for psi in Delta_Phi(phi, C, zeta, Phi))
 
 
 @dataclass(frozen=True)
@@ -126,11 +125,6 @@ def is_confusing_within(setting: Setting, psi: MDP, structure: Structure | Predi
 def confuses_itself(setting: Setting) -> bool:
     """φ ∈ Δ_Φ(φ; C, ζ), which needs only (ii). No rates tell φ from itself, so this is when F(φ; C, ζ) is empty."""
     return any(setting.gap(z) == 0 for z in setting.suboptimal)
-
-
-def ties_count(setting: Setting) -> bool:
-    """Whether reaching the threshold is enough, as in Section 5. Section 4 asks for more."""
-    return setting.ties_count
 
 
 class FeasibleRates(Protocol):

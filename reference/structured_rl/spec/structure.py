@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias, runtime_checkable
 
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Real
-from structured_rl.exact.rationals import ZERO
+from structured_rl.exact.products import sum_of_products
 from structured_rl.spec.model import MDP, Pair
 
 
@@ -46,9 +46,11 @@ class Linear:
     meaning: str
     equality: bool = False
 
+    def value(self, mdp: MDP) -> Fraction:
+        return sum_of_products((factor, coordinate(mdp, name)) for name, factor in self.terms.items())
+
     def holds(self, mdp: MDP) -> bool:
-        value = sum((factor * coordinate(mdp, name) for name, factor in self.terms.items()), ZERO)
-        return value == self.bound if self.equality else value <= self.bound
+        return self.value(mdp) == self.bound if self.equality else self.value(mdp) <= self.bound
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,11 @@ class Close:
     bound: Real
     meaning: str
 
+    def value(self, mdp: MDP) -> Fraction:
+        return mdp[self.z].p.l1_distance(mdp[self.other].p)
+
     def holds(self, mdp: MDP) -> bool:
-        return mdp[self.z].p.l1_distance(mdp[self.other].p) <= self.bound
+        return self.value(mdp) <= self.bound
 
 
 Constraint: TypeAlias = Linear | Close
