@@ -99,6 +99,16 @@ Definition restricted_key_lemma := ∀ (spaces : Spaces) s ψ g h, 0 <= zeta_of 
   phi_of s ≪ ψ → (∀ z, O_of s z → same_at (phi_of s) ψ z) →
   ((∃ z, ¬ O_of s z ∧ gap ψ (g_of s) (h_of s) z <= zeta_of s) ↔ (∃ z, ¬ O_of s z ∧ gap ψ g h z <= zeta_of s)).
 
+(* Theorem 4 does not hold for Algorithm 1 as printed: on the arms (1/2, 1/2, 3/4), regret / log T tends to ∞.
+   This model meets the hypotheses, and its constants are finite. The regret is at least c T^(1/8) for large T, with
+   F_Φ and with F_un, for every γ and however ties are broken. Such learners exist by algorithms_can_be_followed. *)
+Definition theorem_4_is_false := ∃ (spaces : Spaces) φ,
+  bernoulli_bandit φ (1 / 2 :: 1 / 2 :: 3 / 4 :: nil) ∧ meets_hypotheses unstructured φ ∧
+  Rbar_lt (K_Phi unstructured φ) p_infty ∧ Rbar_lt (K_un φ) p_infty ∧
+  ∀ F γ π x, F = F_Phi_within unstructured ∨ F = F_un_within → 0 < γ → follows (printed F γ) π →
+    is_lim_seq (fun T => regret φ π x T / ln (INR T)) p_infty ∧
+    ∃ c, 0 < c ∧ ∃ T0, ∀ T, (T0 <= T)%nat → c * power (INR T) (1 / 8) <= regret φ π x T.
+
 (* Theorem 4 with the repair, without structure: lim sup regret / log T ≤ (1 + γ) K_Φ, and (1 + γ) K_un with F_un.
    That is the case β = 0. Rates that are rounded up by a share β cost the factor 1 + β. Any ζ_t ≥ 0 that tends to 0
    serves, and the estimates may be lazy or not. The hypotheses (i) to (iii) and Bernoulli rewards are not needed. *)

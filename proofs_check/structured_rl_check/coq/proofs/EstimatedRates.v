@@ -3,48 +3,8 @@
 
 From StructuredRL Require Export Continuity Unstructured.
 
-(* With 1 / ∞ = 0. *)
-Lemma inverse_of_infimum {I} (set : I → Prop) (f : I → R) rate : Rbar_lt 0 (inf i ∈ set, f i) →
-  real (Rbar_inv (inf i ∈ set, f i)) <= rate ↔ 0 <= rate ∧ ∀ i, set i → 1 <= rate * f i.
-Proof.
-  intros positive.
-  pose proof (fun i member => infimum_le set f i _ member (Rbar_le_refl _)) as lower.
-  pose proof (fun k : R => le_infimum set f k) as greatest.
-  destruct (infimum _ _) as [K| |]; simpl in *; [|split; [split; [easy|now intros i ?%lower]|tauto]|easy].
-  pose proof (Rinv_0_lt_compat K positive).
-  pose proof (Rinv_l K ltac:(lra)).
-  split.
-  - intros enough.
-    split; [lra|].
-    intros i ?%lower.
-    nra.
-  - intros [[rate_positive| <-] covered].
-    + pose proof (Rinv_l rate ltac:(lra)).
-      assert (/ rate <= K) by (apply greatest; intros i ?%covered; nra).
-      nra.
-    + enough (K + 1 <= K) by lra.
-      apply greatest.
-      intros i ?%covered.
-      lra.
-Qed.
-
 Section Rules.
 Context {spaces : Spaces}.
-
-Lemma KL_above_values ψ ψ' z h low H : (∀ y, low <= h y <= low + H) →
-  keeps_support (p ψ z) (p ψ' z) ∧ keeps_support (q ψ z) (q ψ' z) →
-  2 * (B ψ' h z - B ψ h z) ^ 2 <= KL ψ ψ' z * (1 + H ^ 2).
-Proof.
-  intros within [next reward].
-  pose (t := 4 * (B ψ' h z - B ψ h z) / (1 + H ^ 2)).
-  pose proof (kl_above_means _ _ next _ _ _ t within).
-  pose proof (kl_above_means _ _ reward (fun v => reward_value v) _ _ t reward_in_unit_span).
-  replace (2 * _ ^ 2) with ((t * (B ψ' h z - B ψ h z) - t ^ 2 * (1 + H ^ 2) / 8) * (1 + H ^ 2)) by (unfold t; field; nra).
-  apply Rmult_le_compat_r; [nra|].
-  clearbody t.
-  unfold KL, B, r, Reward in *.
-  lra.
-Qed.
 
 (* The rate of a pair, given the estimate ψ, the threshold ζ, and the solution (g, h) of ψ(C). *)
 Definition Rule : Type := MDP → R → R → (State → R) → Pair → R.
@@ -236,16 +196,11 @@ Lemma un_rate_cost : ∑ z, un_rate z * delta_star φ z ≤ K_un φ.
 Proof.
   apply le_infimum.
   intros η [η_nonnegative covered].
-  destruct (weighted_cases η η_nonnegative _ (delta_star_nonnegative φ irreducible)) as [[_ ->]|[finite ->]]; [easy|].
-  apply sum_le.
-  intros z.
-  destruct (classic (optimal φ z)) as [->|worse]; [lra|].
-  pose proof (suboptimal_positive φ irreducible z worse) as apart.
-  apply Rmult_le_compat_r; [lra|].
-  specialize (covered z worse).
-  specialize (finite z).
+  apply (cost_above η η_nonnegative); [now apply delta_star_nonnegative|].
+  intros z apart.
+  specialize (covered z (Rgt_not_eq _ _ apart)).
   specialize (η_nonnegative z).
-  destruct (η z) as [rate| |]; [|now destruct worse; apply finite|easy].
+  destruct (η z) as [rate| |]; [|easy..].
   unfold un_rate, on_suboptimal.
   destruct Req_EM_T; [easy|].
   rewrite delta_star_threshold in * by easy.

@@ -41,12 +41,6 @@ Proof.
 Qed.
 End Spans.
 
-Lemma reward_in_unit_span {spaces : Spaces} (v : Reward) : 0 <= reward_value v <= 0 + 1.
-Proof.
-  pose proof (reward_in_unit_interval v).
-  lra.
-Qed.
-
 Lemma chance_within_distance {I} (P Q : law I) i : Q i - l1_distance P Q <= P i.
 Proof.
   assert (Rabs (P i - Q i) <= l1_distance P Q).
