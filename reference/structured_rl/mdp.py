@@ -1,6 +1,6 @@
 """The specification's MDP as users meet it: made from nested lists, and shown as a call or a table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Self
 
@@ -8,8 +8,10 @@ from structured_rl.display.numbers import counted, number, shortened
 from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.exact.rationals import exact_text
+from structured_rl.reading.laws import Laws, Row, laws_of
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import Rewards, Transitions, read_laws
 from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
@@ -24,8 +26,13 @@ class MDP(model.MDP, Reportable):
         self, transitions: Transitions, rewards: Rewards, names: Names | None = None, *, normalize: bool = False
     ) -> None:
         laws, names = read_laws(transitions, rewards, names or Names(), normalize)
-        kernels = tuple(tuple(Kernel(p, reward) for p, reward in state) for state in laws)
-        super().__init__(kernels, names)
+        super().__init__(_kernels(laws), names)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[Row]], names: Names, repairs: Repairs) -> Self:
+        """The model of what a reader found, by state and action."""
+        laws, names = laws_of(rows, names, repairs)
+        return cls.of(_kernels(laws), names)
 
     @classmethod
     def of(cls, kernels: Iterable[Iterable[Kernel]], names: Names | None = None) -> Self:
@@ -53,6 +60,10 @@ class MDP(model.MDP, Reportable):
         names, kernel = self.names, self[z]
         successors = (f"{names.state(y)}: {number(kernel.p[y], 4)}" for y in sorted(kernel.p))
         return [names.state(z[0]), names.action(*z), number(kernel.r), shortened(successors)]
+
+
+def _kernels(laws: Iterable[Iterable[Laws]]) -> model.Table[Kernel]:
+    return tuple(tuple(Kernel(p, reward) for p, reward in state) for state in laws)
 
 
 def model_source(mdp: model.MDP) -> str:

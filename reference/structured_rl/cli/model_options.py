@@ -38,8 +38,8 @@ def _options(
         ),
     ] = None,
     layout: Annotated[
-        Literal["SAS", "ASS"] | None,
-        typer.Option(case_sensitive=False, help="Whether arrays are (S, A, S), or (A, S, S) as in pymdptoolbox."),
+        Literal["SAS", "ASS", "SSA"] | None,
+        typer.Option(case_sensitive=False, help="The order of the axes of arrays: S for states, A for actions."),
     ] = None,
     reward_layout: Annotated[
         Literal["SA", "AS"] | None,
@@ -74,7 +74,7 @@ def reads_models(command: Callable[..., None]) -> Callable[..., None]:
 
     signature = inspect.signature(command)
     own = [parameter for name, parameter in signature.parameters.items() if name != "load"]
-    vars(with_options)["__signature__"] = signature.replace(parameters=[*own, *options.values()])
+    with_options.__signature__ = signature.replace(parameters=[*own, *options.values()])  # type: ignore[attr-defined]
     with_options.__annotations__ = command.__annotations__ | _options.__annotations__
     return with_options
 

@@ -1,23 +1,26 @@
-"""Models as NumPy arrays, SciPy sparse matrices, SymPy matrices or nested lists, in either layout."""
+"""Models as NumPy arrays, SciPy sparse matrices, SymPy matrices or nested lists, in any layout."""
 
 import math
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from structured_rl.errors import InvalidModel
-from structured_rl.formats.assembly import WrittenRow, check_transitions, from_rows
 from structured_rl.formats.options import Layout, Options, RewardLayout
 from structured_rl.mdp import MDP
+from structured_rl.reading.laws import Row, check_size
 from structured_rl.reading.names import Names
-from structured_rl.reading.tables import check_size, listed
+from structured_rl.reading.rows import Repairs
+from structured_rl.reading.tables import listed
 
 _Entries: TypeAlias = dict[tuple[int, ...], object]
 """Those that are not 0, by their indices."""
 
-_LAYOUTS: tuple[Layout, ...] = ("SAS", "ASS")
+_AXES: dict[Layout, tuple[int, int, int]] = {"SAS": (0, 1, 2), "ASS": (1, 0, 2), "SSA": (0, 2, 1)}
+"""Those of the state, the action and the next state."""
 
 
 class _Sparse(NamedTuple):
@@ -25,30 +28,24 @@ class _Sparse(NamedTuple):
     entries: _Entries
 
 
-def from_arrays(
-    P: object,
-    R: object,
-    options: Options,
-    names: Names | None = None,
-    action_counts: Sequence[int] | None = None,
-    laws: Sequence[Sequence[str]] | None = None,
-) -> MDP:
-    """`action_counts` is for states with fewer actions than the arrays hold, and `laws` has a word for each pair."""
+def from_arrays(P: object, R: object, options: Options) -> MDP:
+    return MDP.from_rows(rows_of_arrays(P, R, options), Names(), Repairs(options.normalize))
+
+
+def rows_of_arrays(P: object, R: object, options: Options) -> list[list[Row]]:
     if np.ma.is_masked(R):
         raise InvalidModel("some rewards are masked; pass R.filled(-np.inf) to drop those actions, or R.filled(0)")
     transitions = _sparse(P, "transitions")
     rewards = _sparse(R, "rewards")
     layout = _layout(transitions.shape, options.layout)
-    S = transitions.shape[-1]
-    A = math.prod(transitions.shape[:-1]) // S
+    S = transitions.shape[1] if layout == "SSA" else transitions.shape[-1]
+    A = math.prod(transitions.shape) // S**2
     check_size(S, S * A)
+    if transitions.shape == (S, S, S) and not options.normalize:
+        _check_cube(P, layout)
     chances: list[list[dict[int, object]]] = [[{} for _ in range(A)] for _ in range(S)]
     for (x, a, y), chance in _by_transition(transitions, layout, S, A).items():
         chances[x][a][y] = chance
-    if action_counts is not None:
-        chances = _without_padding(chances, action_counts)
-    if laws is not None and [len(state) for state in laws] != [A] * S:
-        raise InvalidModel(f"the reward laws must have the shape {(S, A)}")
     if rewards.shape == transitions.shape:
         paid, indices = _by_transition(rewards, layout, S, A), 3
     elif rewards.shape == (S,):
@@ -56,41 +53,41 @@ def from_arrays(
     else:
         paid, indices = _by_pair(rewards, layout, options.reward_layout, S, A), 2
 
-    def row(x: int, a: int) -> WrittenRow:
-        # An empty row still needs its reward, which may say that the action is unavailable.
-        entries = chances[x][a] or {0: 0}
-        return WrittenRow(list(entries), list(entries.values()), [paid.get((x, a, y)[:indices], 0) for y in entries])
+    def row(x: int, a: int) -> Row:
+        entries = chances[x][a] or {0: 0}  # An empty row still needs its reward, which may be -inf.
+        return Row(list(entries), list(entries.values()), [paid.get((x, a, y)[:indices], 0) for y in entries])
 
-    rows = [[row(x, a) for a in range(len(chances[x]))] for x in range(S)]
-    return from_rows(rows, lambda z: laws[z[0]][z[1]] if laws else "", names or Names(), options)
-
-
-def _without_padding(chances: list[list[dict[int, object]]], counts: Sequence[int]) -> list[list[dict[int, object]]]:
-    fits = all(0 <= count <= len(state) and not any(state[count:]) for state, count in zip(chances, counts))
-    if len(counts) != len(chances) or not fits:
-        raise InvalidModel("the numbers of actions do not fit the transitions")
-    return [state[:count] for state, count in zip(chances, counts)]
+    return [[row(x, a) for a in range(A)] for x in range(S)]
 
 
 def _layout(shape: tuple[int, ...], asked: Layout | None) -> Layout:
-    """A matrix of S·A rows is either layout with its first two axes merged."""
+    """A matrix of S·A rows is SAS or ASS with its first two axes merged."""
     fits: list[Layout] = []
     if len(shape) == 3 and all(shape):
-        fits = [layout for layout, size in zip(_LAYOUTS, shape) if size == shape[2]]
+        fits = [layout for layout, (x, _, y) in _AXES.items() if shape[x] == shape[y]]
     elif len(shape) == 2 and all(shape) and shape[0] % shape[1] == 0:
-        fits = list(_LAYOUTS)
+        fits = ["SAS", "ASS"]
     if not fits or asked not in (None, *fits):
-        wanted = {"SAS": "(S, A, S)", "ASS": "(A, S, S)", None: "(S, A, S), (A, S, S) or (S·A, S)"}[asked]
+        wanted = f"({', '.join(asked)})" if asked else "(S, A, S), (A, S, S), (S, S, A) or (S·A, S)"
         raise InvalidModel(f"the transitions have the shape {shape}, which is not {wanted}")
-    states, pairs = shape[-1], math.prod(shape[:-1])
-    # With one state or one action, the two layouts are the same.
-    if asked is None and len(fits) == 2 and 1 < states < pairs:
+    # With one state or one action, the layouts are the same.
+    if asked is None and len(fits) > 1 and 1 < shape[-1] < math.prod(shape[:-1]):
         raise InvalidModel(
-            f"the layout of transitions of shape {shape} is ambiguous: "
-            "say --layout SAS for (state, action, next state), "
-            "or --layout ASS for pymdptoolbox's (action, state, next state) (layout=… when loading)"
+            f"the layout of transitions of shape {shape} is ambiguous: say --layout SAS for (state, action, "
+            "next state), ASS as in pymdptoolbox, or SSA as in MDPtoolbox for R and MATLAB (layout=… when loading)"
         )
     return asked or fits[0]
+
+
+def _check_cube(P: object, asked: Layout) -> None:
+    """Every layout fits its shape, and the advice to normalize the rows of a wrong one would give another model."""
+    try:
+        cube = np.asarray(P, dtype=float)
+    except (TypeError, ValueError, OverflowError):  # Such as a list of sparse matrices.
+        return
+    likely = [layout for layout, (_, _, y) in _AXES.items() if np.isin(cube.sum(axis=y).round(3), (0, 1)).all()]
+    if likely and asked not in likely:
+        raise InvalidModel(f"the rows sum to 1 with --layout {' or '.join(likely)}, but not with {asked}")
 
 
 def _by_transition(array: _Sparse, layout: Layout, S: int, A: int) -> _Entries:
@@ -98,7 +95,7 @@ def _by_transition(array: _Sparse, layout: Layout, S: int, A: int) -> _Entries:
     entries = array.entries
     if len(array.shape) == 2:
         entries = {(*divmod(row, A if layout == "SAS" else S), y): value for (row, y), value in entries.items()}
-    return entries if layout == "SAS" else {(x, a, y): value for (a, x, y), value in entries.items()}
+    return dict(zip(map(itemgetter(*_AXES[layout]), entries), entries.values()))
 
 
 def _by_pair(rewards: _Sparse, layout: Layout, asked: RewardLayout | None, S: int, A: int) -> _Entries:
@@ -138,7 +135,7 @@ def _sparse(array: Any, what: str, depth: int = 0) -> _Sparse:
         matrix.sum_duplicates()
         return _gathered(matrix.shape, matrix.coords, matrix.data)
     if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
-        check_transitions(int(np.count_nonzero(array)))
+        check_size(transitions=int(np.count_nonzero(array)))
         places = np.nonzero(array)
         return _gathered(array.shape, places, np.asarray(array)[places])
     nests = isinstance(array, Collection) or hasattr(array, "shape")
@@ -152,6 +149,6 @@ def _sparse(array: Any, what: str, depth: int = 0) -> _Sparse:
 
 
 def _gathered(shape: tuple[int, ...], places: Sequence[Any], values: Any) -> _Sparse:
-    check_transitions(len(values))
+    check_size(transitions=len(values))
     numbers = listed(values.astype(int) if values.dtype.kind == "b" else values, "the entries")
     return _Sparse(shape, dict(zip(zip(*(axis.tolist() for axis in places)), numbers)))

@@ -2,23 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import cache
-from typing import NamedTuple
 
-from structured_rl.exact.distributions import Distribution
-from structured_rl.formats.assembly import labelled
 from structured_rl.formats.files import UnreadableFile
-from structured_rl.formats.rewards import LAWS
-from structured_rl.mdp import MDP
-from structured_rl.spec.kernel import Kernel
-
-
-class Choice(NamedTuple):
-    action: str
-    """Empty if it has no name."""
-    p: Distribution[int]
-    reward: Fraction | int
+from structured_rl.reading.rewards import LAWS
 
 
 def chosen_reward_model(names: Sequence[str], asked: str | None) -> int:
@@ -37,20 +23,13 @@ def chosen_reward_model(names: Sequence[str], asked: str | None) -> int:
     raise UnreadableFile(f"{cause}: say --reward-model (reward_model=… when loading) with a name or number of {listed}")
 
 
-def model_of(table: Sequence[Sequence[Choice]], states: Sequence[str], reward_model: str) -> MDP:
+def law_of(reward_model: str) -> str:
     """A reward model that is named after a law has that law."""
-    law = cache(lambda mean: LAWS[reward_model if reward_model in LAWS else ""](Fraction(mean)))
-    kernels = [[Kernel(_sorted(choice.p), law(choice.reward)) for choice in choices] for choices in table]
-    return MDP.of(kernels, labelled(states, [_action_names(choices) for choices in table]))
+    return reward_model if reward_model in LAWS else ""
 
 
-def _sorted(p: Distribution[int]) -> Distribution[int]:
-    return p if len(p) == 1 else Distribution(dict(sorted(p.weights.items())))
-
-
-def _action_names(choices: Sequence[Choice]) -> list[str]:
-    """Choices may share an action or have none. Their place then tells them apart."""
-    actions = [choice.action for choice in choices]
+def action_names(actions: Sequence[str]) -> list[str]:
+    """Those of one state's choices, which may share an action or have none. Their place then tells them apart."""
     counts = Counter(actions)
     names = []
     for a, action in enumerate(actions):

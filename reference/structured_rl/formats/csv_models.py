@@ -5,21 +5,18 @@ import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
-from pathlib import Path
 
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import rational
-from structured_rl.formats.assembly import WrittenRow, from_rows, labelled
 from structured_rl.formats.fields import inside
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.rewards import law_name, means_by_next_state
-from structured_rl.formats.sheets import Cell, Headings, Sheet, parse_sheet, write_sheet
+from structured_rl.formats.sheets import Cell, Headings, Sheet, parse_sheet, sheet_text
 from structured_rl.mdp import MDP
-from structured_rl.reading.names import Names
-from structured_rl.reading.rows import Repairs, row_weights
-from structured_rl.reading.tables import check_size, marks_unavailable
+from structured_rl.reading.laws import Row, check_size, marks_unavailable
+from structured_rl.reading.names import Names, labelled
+from structured_rl.reading.rows import Repairs
 from structured_rl.spec import model
-from structured_rl.spec.model import Pair
 
 COLUMNS: Headings = {
     "state": ["idstatefrom", "state_from", "from_state", "from", "source", "current_state", "s", "x"],
@@ -55,27 +52,19 @@ def from_csv(text: str, source: str, options: Options = DEFAULTS) -> MDP:
     with inside(source):
         names = labelled(list(states), labels)
 
-    def places_of(z: Pair) -> list[int]:
-        """The pair's rows of the sheet."""
-        x, a = z
-        return by_action[x][labels[x][a]]
-
-    def row(z: Pair) -> WrittenRow:
-        places = places_of(z)
-        successors = [states[targets[i]] for i in places]
-        found = WrittenRow(successors, [chances[i] for i in places], [rewards[i] for i in places])
+    def row(places: Sequence[int]) -> Row:
+        """That of the pair which has these rows of the sheet."""
+        successors, place = [states[targets[i]] for i in places], f"{source}, line {sheet.lines[places[0]]}: "
+        found = Row(successors, [chances[i] for i in places], [rewards[i] for i in places], _law(sheet, places), place)
         _refuse_outcomes(sheet, places)
         _refuse_duplicates(sheet, places, found)
         return found
 
-    def place(z: Pair) -> str:
-        return f"{source}, line {sheet.lines[places_of(z)[0]]}: "
-
-    rows = [[row((x, a)) for a in range(len(state))] for x, state in enumerate(labels)]
-    return from_rows(rows, lambda z: _law(sheet, places_of(z)), names, options, place)
+    rows = [[row(state[action]) for action in ordered] for state, ordered in zip(by_action, labels)]
+    return MDP.from_rows(rows, names, Repairs(options.normalize))
 
 
-def write_csv(mdp: model.MDP, path: Path) -> None:
+def to_csv(mdp: model.MDP, suffix: str) -> str:
     """CRAAM's header if there are no names. It ignores the column that keeps the reward law."""
     laws = {z: law_name(mdp[z]) for z in mdp.pairs}
     header = list(CRAAM_HEADER if mdp.names == Names() else COLUMNS)
@@ -88,7 +77,7 @@ def write_csv(mdp: model.MDP, path: Path) -> None:
             for y, mean in means_by_next_state(mdp[x, a]).items():
                 yield (state, action, mdp.names.state(y), p[y], mean, laws[x, a])[: len(header)]
 
-    write_sheet(path, header, rows())
+    return sheet_text(header, rows(), suffix)
 
 
 def _refuse_episodes(sheet: Sheet, origins: Sequence[str], targets: Sequence[str], rewards: Sequence[str]) -> None:
@@ -118,12 +107,12 @@ def _refuse_outcomes(sheet: Sheet, places: Sequence[int]) -> None:
             raise sheet.error(i, cause)
 
 
-def _refuse_duplicates(sheet: Sheet, places: Sequence[int], row: WrittenRow) -> None:
+def _refuse_duplicates(sheet: Sheet, places: Sequence[int], row: Row) -> None:
     """A transition may be listed again, such as with another reward, only if the pair's rows then sum to 1."""
     if len(set(row.successors)) == len(row.successors):
         return
     try:
-        row_weights(row.chances, Repairs(), "")
+        Repairs().weights(row.chances, "")
     except InputError:
         first: dict[int, int] = {}
         again, y = next((i, y) for i, y in zip(places, row.successors) if first.setdefault(y, i) != i)

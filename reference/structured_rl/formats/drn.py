@@ -1,27 +1,26 @@
 """Storm's DRN format, which lists each state, action and transition on a line of its own."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from io import StringIO
-from pathlib import Path
 
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import exact_text, rational
-from structured_rl.formats.assembly import check_transitions
-from structured_rl.formats.choices import Choice, chosen_reward_model, model_of
+from structured_rl.formats.choices import action_names, chosen_reward_model, law_of
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile
-from structured_rl.formats.options import Options
-from structured_rl.formats.rewards import LAWS, with_law
+from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.mdp import MDP
-from structured_rl.reading.names import Names
-from structured_rl.reading.rows import Repairs, distribution
-from structured_rl.reading.tables import check_size, index
+from structured_rl.reading.laws import Row, check_size
+from structured_rl.reading.names import Names, labelled
+from structured_rl.reading.rewards import LAWS
+from structured_rl.reading.rows import Repairs
+from structured_rl.reading.tables import index
 from structured_rl.spec import model
-from structured_rl.spec.kernel import Kernel
 
 STORMS_LABELS = ("init", "deadlock")
 
@@ -56,23 +55,26 @@ def from_drn(text: str, options: Options) -> MDP:
     count = max(count, *(len(action.rewards) for state in states for action in state.actions))
     names = _reward_models(header.get("reward_models", ""), count)
     chosen = chosen_reward_model(names, options.reward_model)
+    if len(names) > 1 and options.reward_model not in names:
+        note = f"reward model {chosen + 1} of this file is {names[chosen]!r}. PRISM and Storm may write them"
+        warnings.warn(f"{note} in another order than the program's, so a name is safer", ReadingNote, stacklevel=5)
     repairs = Repairs(options.normalize)
 
     def reward(holder: _State | _Action) -> Fraction | int:
         if holder.rewards and len(holder.rewards) != len(names):
             raise UnreadableFile(f"line {holder.line}: it needs one reward for each of {len(names)} reward models")
         with inside(where := f"line {holder.line}"):
-            return repairs.reward(holder.rewards[chosen], where) if holder.rewards else 0
+            return repairs.number(holder.rewards[chosen], where) if holder.rewards else 0
 
-    def choices(state: _State) -> Iterator[Choice]:
-        earned = reward(state)
+    def rows(state: _State) -> Iterator[Row]:
+        earned, law = reward(state), law_of(names[chosen])
         for action in state.actions:
-            with inside(where := f"line {action.line}"):
-                p = distribution(action.row, action.row.values(), repairs, where)
-            yield Choice("" if action.name == "__NOLABEL__" else action.name, p, earned + reward(action))
+            successors = sorted(action.row)
+            chances = [action.row[y] for y in successors]
+            yield Row(successors, chances, [earned + reward(action)], law, f"line {action.line}: ")
 
-    table = repairs.apply(lambda: [list(choices(state)) for state in states])
-    return model_of(table, _state_names(states), names[chosen])
+    actions = [action_names([action.name for action in state.actions]) for state in states]
+    return MDP.from_rows([list(rows(state)) for state in states], labelled(_state_names(states), actions), repairs)
 
 
 def _read_header(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
@@ -123,7 +125,8 @@ def _read_states(lines: Iterator[tuple[int, str]], header: Mapping[str, str]) ->
                 if y in row:
                     raise UnreadableFile(f"next state {y} is listed twice")
                 row[y] = number(probability)
-                check_transitions(transitions := transitions + 1)
+                transitions += 1
+                check_size(transitions=transitions)
         except InputError:
             with inside(f"line {line}"):
                 raise
@@ -133,10 +136,12 @@ def _read_states(lines: Iterator[tuple[int, str]], header: Mapping[str, str]) ->
 
 def _add_heading(states: list[_State], line: int, kind: str, name: str, rewards: list[str], rest: str) -> None:
     labels = _LABEL.findall(rest)
-    if any(word.startswith("[") for _, word in labels):
-        raise UnreadableFile("rewards must come right after the state's number or the action's one-word name")
+    # A bracket outside its place may hold rewards, which would be lost.
+    has_stray_bracket = not rewards and "[" in name + "".join(word for _, word in labels)
+    if has_stray_bracket or any(word.startswith("[") for _, word in labels) or (kind == "action" and rest):
+        raise UnreadableFile('this cannot be read whole; write `state 0 [1] "label"` or `action name [0.5]`')
     if kind == "action" and states:
-        states[-1].actions.append(_Action(line, name, rewards))
+        states[-1].actions.append(_Action(line, "" if name == "__NOLABEL__" else name, rewards))
     elif kind == "state" and name == str(len(states)):
         states.append(_State(line, {quoted or word for quoted, word in labels}, rewards))
     else:
@@ -169,14 +174,10 @@ def _state_names(states: Sequence[_State]) -> list[str]:
     return [labels[0] for labels in own] if all(len(labels) == 1 for labels in own) else []
 
 
-def write_drn(mdp: model.MDP, path: Path) -> MDP:
-    """Return the model that the file holds. The reward model is named after the law, if one word gives it."""
+def to_drn(mdp: model.MDP) -> str:
+    """The reward model is named after the law, if one word gives it."""
     law = next((name for name, law in LAWS.items() if all(law(mdp[z].r) == mdp[z].reward for z in mdp.pairs)), "")
-    kernels = mdp.table(lambda z: Kernel(mdp[z].p, LAWS[law](mdp[z].r)))
-    kept = with_law(MDP.of(kernels, _writable(mdp.names)), None)
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in _lines(kept, law or "mean"))
-    return kept
+    return "".join(f"{line}\n" for line in _lines(MDP.of(mdp.kernels, _writable(mdp.names)), law or "mean"))
 
 
 def _writable(names: Names) -> Names:

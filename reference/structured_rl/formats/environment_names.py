@@ -8,6 +8,7 @@ import io
 import re
 import warnings
 from fractions import Fraction
+from types import ModuleType
 from typing import Any
 
 from structured_rl.errors import InputError, InvalidModel
@@ -63,11 +64,16 @@ def _value(text: str) -> object:
     return text
 
 
-def _make_statisticalrl(name: str) -> object:
+def import_statisticalrl(module: str) -> ModuleType:
+    """Its packages use the name `infty`, which NumPy 2 dropped."""
     import numpy
 
-    vars(numpy).setdefault("infty", numpy.inf)  # StatisticalRL uses this name, which NumPy 2 dropped.
-    register = importlib.import_module("statisticalrl_environments.register")
+    numpy.infty = numpy.inf  # type: ignore[attr-defined]
+    return importlib.import_module(module)
+
+
+def _make_statisticalrl(name: str) -> object:
+    register = import_statisticalrl("statisticalrl_environments.register")
     known = register.registerStatisticalRLenvironments
     if name not in known:
         raise InputError(f"StatisticalRL has no {unknown(name, known)}")

@@ -3,27 +3,32 @@
 import numbers
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from structured_rl.errors import InvalidModel
-from structured_rl.exact.distributions import Distribution, bernoulli
-from structured_rl.exact.rationals import ZERO
-from structured_rl.formats.assembly import ExactRow, WrittenRow, exact_row, joint_kernel, labelled
+from structured_rl.exact.distributions import Distribution
 from structured_rl.formats.fields import inside
 from structured_rl.formats.options import Options, ReadingNote
-from structured_rl.formats.rewards import Continuous, Reward, certain, unstated
 from structured_rl.mdp import MDP
+from structured_rl.reading.floats import as_meant
+from structured_rl.reading.laws import Row, added_up, joint_laws
 from structured_rl.reading.names import Names
+from structured_rl.reading.rewards import ByNextState, MeanOnly
 from structured_rl.reading.rows import Repairs
-from structured_rl.reading.tables import check_actions, index, listed, next_states, reward_law
+from structured_rl.reading.tables import finite_law, index, listed, next_states
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 
 _HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
-_CONTINUOUS = "a reward law is continuous or otherwise not finitely supported, so only its mean is kept"
 _MOST_VALUES = 1000
-_END = -1
-"""Stands for the next state of a step that ends its episode."""
+
+
+@dataclass(frozen=True)
+class Continuous(MeanOnly):
+    """A law that is not finitely supported. No file that we write holds it."""
+
+    cause: str = "a reward law is continuous or otherwise not finitely supported, so only its mean is kept"
 
 
 def from_environment(source: object, options: Options) -> MDP:
@@ -31,43 +36,38 @@ def from_environment(source: object, options: Options) -> MDP:
     env = _unwrapped(source)
     repairs = Repairs(options.normalize)
     if hasattr(env, "arms"):
-        return repairs.apply(lambda: _from_arms(env, repairs))
+        return MDP.from_rows([list(map(_arm, env.arms))], Names(), repairs)
     table = env if isinstance(env, Mapping) else getattr(env, "P", None)
     if table is None:
         raise InvalidModel(f"{type(env).__name__} is not a path, a pair (P, R) or an environment with a table P")
     if getattr(env, "fickle_passenger", False):
         raise InvalidModel("Taxi's table P leaves out the fickle passenger, so it would be another model")
     states = _numbered(table, "the states of P")
-    entries = [_numbered(state, f"the actions of state {x}") for x, state in enumerate(states)]
-    check_actions(list(map(len, entries)), Names())
-    rows = [[_row(steps, (x, a), len(states)) for a, steps in enumerate(state)] for x, state in enumerate(entries)]
-    ends = any(_END in row.successors for state in rows for row in state)
-    after_end = _after_termination(env, len(states), options) if ends else Distribution({0: 1})
+    sink = len(states)
+    rows = []
+    for x, state in enumerate(states):
+        actions = _numbered(state, f"the actions of state {x}")
+        rows.append([_row(env, steps, (x, a), sink, repairs) for a, steps in enumerate(actions)])
+    if not any(sink in row.successors for state in rows for row in state):
+        return MDP.from_rows(rows, Names(), repairs)
+    if options.termination is None:
+        raise InvalidModel(
+            "its episodes end, so say what follows: --termination restart, or --termination sink for a final state "
+            "with no reward, which makes the gain 0 (termination=… when loading)"
+        )
+    rows.append([Row([sink], [1], [0], "deterministic")])
+    if options.termination == "sink":
+        note = "episodes end in the added state 'sink', which pays nothing for ever. So a policy that ends them has "
+        warnings.warn(note + "gain 0, and its total reward shows only in the bias", ReadingNote, stacklevel=4)
+        return MDP.from_rows(rows, Names([*map(str, range(sink)), "sink"]), repairs)
+    start = _start(env, sink, options, repairs)
+    mdp = MDP.from_rows(rows, Names(), repairs)
+    return MDP.of([_restarted(kernel, sink, start) for kernel in state] for state in mdp.kernels[:sink])
 
-    def kernel(x: int, a: int) -> Kernel:
-        row, pair = rows[x][a], Names().pair((x, a))
-        if None not in row.rewards:
-            return _kernel(exact_row(row, repairs, pair), after_end)
-        if not hasattr(env, "R"):
-            raise InvalidModel("the entries of P hold no rewards, and there is no table R beside it")
-        unpaid = row._replace(rewards=[0] * len(row.rewards))
-        p = _kernel(exact_row(unpaid, repairs, pair), after_end).p
-        return Kernel(p, _law(env.R[x][a], repairs, f"the reward of {pair}"))
 
-    kernels = repairs.apply(lambda: [[kernel(x, a) for a in range(len(state))] for x, state in enumerate(rows)])
-    if len(states) not in after_end:
-        return MDP.of(kernels)
-    sink = [Kernel(after_end, certain(ZERO))]
-    return MDP.of([*kernels, sink], labelled([*map(str, range(len(states))), "sink"], []))
-
-
-def _from_arms(env: Any, repairs: Repairs) -> MDP:
-    kernels = []
-    for a, arm in enumerate(env.arms):
-        mean = repairs.reward(arm.mean, f"the reward of arm {a}")
-        law = bernoulli(mean) if type(arm).__name__ == "Bernoulli" else Continuous(mean, _CONTINUOUS)
-        kernels.append(Kernel(Distribution({0: 1}), law))
-    return MDP.of([kernels])
+def _arm(arm: Any) -> Row:
+    reward = arm.mean if type(arm).__name__ == "Bernoulli" else Continuous(as_meant(arm.mean))
+    return Row([0], [1], [reward], "bernoulli")
 
 
 def _unwrapped(env: Any) -> Any:
@@ -86,62 +86,60 @@ def _numbered(table: object, what: str) -> list[object]:
     return [table[place] for place in range(len(table))]
 
 
-def _row(steps: object, z: Pair, states: int) -> WrittenRow:
+def _row(env: Any, steps: object, z: Pair, sink: int, repairs: Repairs) -> Row:
     """Gymnasium lists (probability, next state, reward, terminated). StatisticalRL keeps the reward apart."""
-    successors, chances, rewards = [], [], []
     with inside(f"the transitions of {Names().pair(z)}"):
-        for step in listed(steps, "they"):
-            parts = listed(step, "each")
-            if len(parts) not in (3, 4):
-                raise InvalidModel("each must be (probability, next state, reward, terminated)")
-            y = index(parts[1], states, "next state")
-            successors.append(_END if parts[-1] else y)
-            chances.append(parts[0])
-            rewards.append(parts[2] if len(parts) == 4 else None)
-    return WrittenRow(successors, chances, rewards)
+        parts = [listed(step, "each") for step in listed(steps, "they")]
+        if not all(len(step) in (3, 4) for step in parts):
+            raise InvalidModel("each must be (probability, next state, reward, terminated)")
+        targets = [index(step[1], sink, "next state") for step in parts]
+    successors = [sink if step[-1] else y for step, y in zip(parts, targets)]
+    chances = [step[0] for step in parts]
+    if all(len(step) == 4 for step in parts):
+        return Row(successors, chances, [step[2] for step in parts], "deterministic")
+    if not hasattr(env, "R"):
+        raise InvalidModel("the entries of P hold no rewards, and there is no table R beside it")
+    reward, law = _reward(env.R[z[0]][z[1]], repairs, f"the reward of {Names().pair(z)}")
+    return Row(successors, chances, [reward], law)
 
 
-def _after_termination(env: object, states: int, options: Options) -> Distribution[int]:
-    if options.termination is None:
-        raise InvalidModel(
-            "its episodes end, so say what follows: --termination restart, or --termination sink for a final state "
-            "with no reward, which makes the gain 0 (termination=… when loading)"
-        )
-    if options.termination == "sink":
-        note = "episodes end in the added state 'sink', which pays nothing for ever. So a policy that ends them has "
-        warnings.warn(note + "gain 0, and its total reward shows only in the bias", ReadingNote, stacklevel=4)
-        return Distribution({states: 1})
+def _start(env: object, states: int, options: Options, repairs: Repairs) -> Distribution[int]:
     start = options.start
     if start is None:
         start = getattr(env, "initial_state_distrib", getattr(env, "isd", None))
     if start is None:
         raise InvalidModel("a restart needs start=…, a state or a probability for each state")
-    row = start if hasattr(start, "__len__") else {start: 1}
-    repairs, name = Repairs(options.normalize), "the distribution of the first state"
-    with inside(name):
-        return repairs.apply(lambda: next_states(row, states, repairs, name))
+    with inside(name := "the distribution of the first state"):
+        first, chances = next_states(start if hasattr(start, "__len__") else {start: 1}, states)
+        return added_up(first, repairs.weights(chances, name))
 
 
-def _kernel(row: ExactRow, after_end: Distribution[int]) -> Kernel:
-    transitions = []
-    for y, weight, reward in zip(*row):
-        shares = after_end.weights if y == _END else {y: after_end.total}
-        transitions += [(successor, weight * share, certain(reward)) for successor, share in shares.items()]
-    return joint_kernel(transitions)
+def _restarted(kernel: Kernel, sink: int, start: Distribution[int]) -> Kernel:
+    """What led to the sink leads to the start, and pays the same."""
+    successors, weights, sources = [], [], []
+    for y, weight in kernel.p.weights.items():
+        shares = start.weights if y == sink else {y: start.total}
+        successors += shares
+        weights += [weight * share for share in shares.values()]
+        sources += [y] * len(shares)
+    if not isinstance(kernel.reward, ByNextState):
+        return Kernel(added_up(successors, weights), kernel.reward)
+    laws = dict(kernel.reward.laws)
+    return Kernel(*joint_laws(successors, weights, [laws[y] for y in sources]))
 
 
-def _law(law: Any, repairs: Repairs, name: str) -> Reward:
-    """One of StatisticalRL's Diracs, a frozen distribution of SciPy, or a mean."""
+def _reward(law: Any, repairs: Repairs, name: str) -> tuple[object, str]:
+    """A mean, one of StatisticalRL's Diracs or a frozen distribution of SciPy, as a `Row` holds it."""
     if isinstance(law, numbers.Number):
-        return unstated(repairs.reward(law, name))
+        return law, ""
     if type(law).__name__ == "Dirac":
-        return certain(repairs.reward(law.mean(), name))
+        return law.mean(), "deterministic"
     values = _finite_support(law)
     if values is None:
-        return Continuous(repairs.reward(law.mean(), name), _CONTINUOUS)
+        return Continuous(repairs.number(law.mean(), name)), ""
     if values == [0, 1]:
-        return bernoulli(repairs.reward(law.mean(), name))
-    return reward_law(dict(zip(values, law.pmf(values))), repairs, name)
+        return law.mean(), "bernoulli"
+    return finite_law(dict(zip(values, law.pmf(values))), repairs, name), ""
 
 
 def _finite_support(law: Any) -> list[object] | None:

@@ -38,7 +38,7 @@ def read_bytes(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as cause:
         raise UnreadableFile(f"cannot read {path}: {cause.strerror}") from None
-    _check_size(data, str(path))
+    check_length(data, str(path))
     return data
 
 
@@ -61,7 +61,7 @@ def read_json(path: Path) -> object:
 
 def parse_json(data: bytes | str, source: str) -> object:
     """A JSON document whose decimals stay as written, as Decimals. A key may not repeat."""
-    _check_size(data, source)
+    check_length(data, source)
     text = decode(data, source) if isinstance(data, bytes) else data.removeprefix("\ufeff")
     if not text or text.isspace():
         raise UnreadableFile(f"{source} is empty")
@@ -129,7 +129,7 @@ def replacing(path: Path) -> Iterator[Path]:
         raise UnwritableFile(f"cannot write {path}: {cause.strerror}") from None
 
 
-def _check_size(data: bytes | str, source: str) -> None:
+def check_length(data: bytes | str, source: str) -> None:
     if len(data) > MAX_BYTES:
         raise FilePastLimit(f"{source} is larger than {MAX_BYTES // 10**6} MB")
 

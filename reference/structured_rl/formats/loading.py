@@ -1,4 +1,4 @@
-"""One entry point for every source of models. Each reader is imported when its format is met."""
+"""One entry point for every source of models. A reader that needs NumPy or Lark is imported when it is met."""
 
 import difflib
 import os
@@ -6,9 +6,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from structured_rl.exact.rationals import Number
+from structured_rl.formats.csv_models import from_csv
+from structured_rl.formats.drn import from_drn
+from structured_rl.formats.environment_names import make
+from structured_rl.formats.environments import from_environment
 from structured_rl.formats.examples.catalogue import CATALOGUE, built_in, is_built_in
 from structured_rl.formats.fields import inside
-from structured_rl.formats.files import UnreadableFile, read_bytes, read_text
+from structured_rl.formats.files import UnreadableFile, decode, read_bytes
 from structured_rl.formats.json_models import from_text
 from structured_rl.formats.options import Law, Layout, Options, RewardLayout, Termination
 from structured_rl.formats.rewards import with_law
@@ -35,7 +39,7 @@ def load(
     """The model and structure of a file, a built-in name, a pair of arrays (P, R), an environment or its table P.
 
     rewards: the law, with the same mean, of rewards that are plain numbers, are continuous or depend on the next state.
-    layout: whether arrays are (S, A, S) or (A, S, S), where their shape does not say.
+    layout: whether arrays are (S, A, S), (A, S, S) or (S, S, A), where their shape does not say.
     reward_layout: whether an array of rewards is (S, A) or (A, S), where its shape does not say.
     normalize: divide each row of probabilities by its sum, however far that is from 1.
     termination: what follows the end of an episode. A restart goes to `start`, or else to the environment's own.
@@ -54,24 +58,18 @@ def _read(source: object, options: Options) -> tuple[MDP, Structure | None]:
     if isinstance(source, str) and not os.path.isfile(source) and is_built_in(source):
         mdp, structure = built_in(source)
     elif isinstance(source, str) and not os.path.isfile(source) and source.startswith(ENVIRONMENTS):
-        from structured_rl.formats.environment_names import make
-        from structured_rl.formats.environments import from_environment
-
         package, _, name = source.partition(":")
         with inside(source):
             mdp = from_environment(make(package, name), options)
     elif isinstance(source, str | os.PathLike):
         path = Path(source)
-        if _suffix(path) == ".json":  # Its structure may depend on the reward laws, so its reader gives them.
-            return from_text(read_text(path), str(path), options)
-        mdp = _read_file(path, options)
+        suffix = _suffix(path)
+        return from_bytes(read_bytes(path), suffix, str(path), options)
     elif isinstance(source, tuple | list) and len(source) == 2:
         from structured_rl.formats.arrays import from_arrays
 
         mdp = from_arrays(source[0], source[1], options)
     else:
-        from structured_rl.formats.environments import from_environment
-
         mdp = from_environment(source, options)
     return with_law(mdp, options.rewards), structure
 
@@ -89,21 +87,24 @@ def _suffix(path: Path) -> str:
     return ".json"
 
 
-def _read_file(path: Path, options: Options) -> MDP:
-    if _suffix(path) in TABLES:
-        from structured_rl.formats.csv_models import from_csv
-
-        return from_csv(read_text(path), str(path), options)
-    if _suffix(path) == ".npz":
+def from_bytes(data: bytes, suffix: str, source: str, options: Options) -> tuple[MDP, Structure | None]:
+    """The model and structure in the content of a file."""
+    if suffix == ".json":  # Its structure may depend on the reward laws, so its reader gives them.
+        return from_text(decode(data, source), source, options)
+    if suffix in TABLES:
+        mdp = from_csv(decode(data, source), source, options)
+    elif suffix == ".npz":
         from structured_rl.formats.npz import from_npz
 
-        return from_npz(read_bytes(path), str(path), options)
-    text = read_text(path)
-    with inside(str(path)):
-        if _suffix(path) == ".drn":
-            from structured_rl.formats.drn import from_drn
+        mdp = from_npz(data, source, options)
+    else:
+        text = decode(data, source)
+        with inside(source):
+            mdp = from_drn(text, options) if suffix == ".drn" else _from_prism(text, options)
+    return with_law(mdp, options.rewards), None
 
-            return from_drn(text, options)
-        from structured_rl.formats.prism.states import from_prism
 
-        return from_prism(text, options)
+def _from_prism(text: str, options: Options) -> MDP:
+    from structured_rl.formats.prism.states import from_prism
+
+    return from_prism(text, options)

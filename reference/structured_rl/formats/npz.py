@@ -3,24 +3,27 @@
 import io
 import zipfile
 from dataclasses import replace
-from pathlib import Path
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from structured_rl.errors import InputError
-from structured_rl.formats.arrays import from_arrays
-from structured_rl.formats.assembly import WrittenRow, check_transitions, from_rows, labelled
+from structured_rl.exact.rationals import rational
+from structured_rl.formats.arrays import rows_of_arrays
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, UnwritableFile
 from structured_rl.formats.options import DEFAULTS, Options
-from structured_rl.formats.rewards import ByNextState, law_name, means_by_next_state
+from structured_rl.formats.rewards import law_name, means_by_next_state
 from structured_rl.mdp import MDP
-from structured_rl.reading.names import Names
-from structured_rl.reading.tables import MAX_PAIRS, check_size, index, listed
+from structured_rl.reading.laws import MAX_PAIRS, Row, check_size
+from structured_rl.reading.names import Names, labelled
+from structured_rl.reading.rewards import ByNextState
+from structured_rl.reading.rows import Repairs
+from structured_rl.reading.tables import index, listed
 from structured_rl.spec import model
 
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 500_000_000
 
 _KEYS = {
@@ -35,45 +38,65 @@ def from_npz(data: bytes, source: str, options: Options = DEFAULTS) -> MDP:
     with inside(source):
         arrays = _unpacked(data)
         version = _extra(arrays, "format", "iu", 0)
-        if version not in (None, VERSION):
-            cause = f"its format must be {VERSION}; a higher number needs a later release of structured-rl"
-            raise UnreadableFile(cause)
+        if version not in (None, 1, VERSION):
+            raise UnreadableFile(f"its format {version} needs a later release of structured-rl")
         layout = _extra(arrays, "layout", "U", 0) or options.layout
         if options.layout not in (None, layout):
             raise UnreadableFile(f"it states the layout {layout!r}, not {options.layout!r}")
-        options = replace(options, layout=layout)
-        if version:
-            options = replace(options, reward_layout=None, saved_by_us=True)
-        if "s_indices" in arrays or "a_indices" in arrays:
-            return _from_listed_pairs(arrays, options)
-        actions = [list(filter(None, state)) for state in _extra(arrays, "action_names", "U", 2) or ()]
-        names = labelled(_extra(arrays, "state_names", "U", 1) or (), actions)
-        action_counts = _extra(arrays, "action_counts", "iu", 1)
-        laws = _extra(arrays, "reward_law", "U", 2)
-        return from_arrays(arrays["transitions"], arrays["rewards"], options, names, action_counts, laws)
+        options = replace(options, layout=layout, reward_layout=None if version else options.reward_layout)
+        is_listed = "s_indices" in arrays or "a_indices" in arrays
+        rows, names = _listed_pairs(arrays) if is_listed else _dense_pairs(arrays, options)
+        if version == 1:
+            rows = [list(map(_as_in_format_1, state)) for state in rows]
+        return MDP.from_rows(rows, names, Repairs(options.normalize))
 
 
-def _from_listed_pairs(arrays: dict[str, Any], options: Options) -> MDP:
+def _as_in_format_1(row: Row) -> Row:
+    """Format 1 took each double as written. Only a row that missed 1 became simple fractions, or else was divided."""
+    chances = list(map(rational, row.chances))
+    if 0 < abs((total := sum(chances)) - 1) <= Fraction(1, 10**9):
+        simple = [chance.limit_denominator(10**6) for chance in chances]
+        are_near = all(new and abs(new - old) <= Fraction(1, 10**15) for new, old in zip(simple, chances))
+        chances = simple if are_near and sum(simple) == 1 else [chance / total for chance in chances]
+    return row._replace(chances=chances, rewards=list(map(rational, row.rewards)))
+
+
+def _dense_pairs(arrays: dict[str, Any], options: Options) -> tuple[list[list[Row]], Names]:
+    """The arrays may hold rows of zeros for the actions that a state lacks, and a law for each pair."""
+    rows = rows_of_arrays(arrays["transitions"], arrays["rewards"], options)
+    if laws := _extra(arrays, "reward_law", "U", 2):
+        if list(map(len, laws)) != list(map(len, rows)):
+            raise UnreadableFile(f"the reward laws must have the shape {len(rows), len(rows[0])}")
+        rows = [[row._replace(law=law) for row, law in zip(*state)] for state in zip(rows, laws)]
+    if counts := _extra(arrays, "action_counts", "iu", 1):
+        padding = [row for state, count in zip(rows, counts) for row in state[count:]]
+        if len(counts) != len(rows) or max(counts) > len(rows[0]) or any(any(row.chances) for row in padding):
+            raise UnreadableFile("the numbers of actions do not fit the transitions")
+        rows = [state[: max(count, 0)] for state, count in zip(rows, counts)]
+    actions = [list(filter(None, state)) for state in _extra(arrays, "action_names", "U", 2) or ()]
+    return rows, labelled(_extra(arrays, "state_names", "U", 1) or (), actions)
+
+
+def _listed_pairs(arrays: dict[str, Any]) -> tuple[list[list[Row]], Names]:
     """QuantEcon's other form: row i of the transitions and rewards belongs to (s_indices[i], a_indices[i])."""
     Q, R = arrays["transitions"], arrays["rewards"]
     states = _extra(arrays, "s_indices", "iu", 1) or []
     actions = _extra(arrays, "a_indices", "iu", 1) or []
     if Q.ndim != 2 or R.ndim != 1 or not len(Q) == len(R) == len(states) == len(actions):
         raise UnreadableFile("its s_indices, a_indices, rewards and rows of transitions must be equally many")
-    check_size(Q.shape[1], len(Q))
-    check_transitions(int(np.count_nonzero(Q)))
-    rows: list[dict[int, WrittenRow]] = [{} for _ in range(Q.shape[1])]
+    check_size(Q.shape[1], len(Q), int(np.count_nonzero(Q)))
+    rows: list[dict[int, Row]] = [{} for _ in range(Q.shape[1])]
     for x, a, chances, reward in zip(states, actions, Q, R):
         state = rows[index(x, len(rows), "state")]
         if a in state:
             raise UnreadableFile(f"it lists {Names().pair((x, a))} twice")
         successors = np.flatnonzero(chances).tolist() or [0]
-        state[a] = WrittenRow(successors, listed(chances[successors], "a row"), [reward] * len(successors))
+        state[a] = Row(successors, listed(chances[successors], "a row"), [reward])
     names = labelled((), [[str(a) for a in sorted(state)] for state in rows])
-    return from_rows([[state[a] for a in sorted(state)] for state in rows], lambda z: "", names, options)
+    return [[state[a] for a in sorted(state)] for state in rows], names
 
 
-def write_npz(mdp: model.MDP, path: Path) -> None:
+def to_npz(mdp: model.MDP) -> bytes:
     """P is (S, A, S), and R is (S, A) unless a reward depends on the next state. Missing actions are zeros."""
     S, A = len(mdp.states), max(mdp.shape)
     by_transition = any(isinstance(mdp[z].reward, ByNextState) for z in mdp.pairs)
@@ -98,8 +121,8 @@ def write_npz(mdp: model.MDP, path: Path) -> None:
         arrays["state_names"] = mdp.names.states
     if mdp.names.actions:
         arrays["action_names"] = padded(mdp.names.actions)
-    with path.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    np.savez_compressed(archive := io.BytesIO(), **arrays)
+    return archive.getvalue()
 
 
 def _unpacked(data: bytes) -> dict[str, Any]:

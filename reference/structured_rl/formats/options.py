@@ -8,7 +8,7 @@ from structured_rl.errors import InputError
 from structured_rl.exact.rationals import Number
 
 Law = Literal["bernoulli", "deterministic"]
-Layout = Literal["SAS", "ASS"]
+Layout = Literal["SAS", "ASS", "SSA"]
 RewardLayout = Literal["SA", "AS"]
 Termination = Literal["restart", "sink"]
 
@@ -25,8 +25,6 @@ class Options:
     reward_model: str | None = None
     constants: str | None = None
     reward_layout: RewardLayout | None = None
-    saved_by_us: bool = False
-    """Set by a reader that recognises an .npz file from `save`."""
 
     def __post_init__(self) -> None:
         kinds = {"rewards": Law, "layout": Layout, "reward_layout": RewardLayout, "termination": Termination}

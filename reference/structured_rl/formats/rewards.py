@@ -1,64 +1,23 @@
-"""Rewards as sources hold them: a law, a mean alone, or a law for each next state."""
+"""The reward law that a user names for a source, and the one that a file names for a pair."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TypeAlias
 
+from structured_rl.display.numbers import counted
 from structured_rl.errors import InvalidModel
-from structured_rl.exact.distributions import Distribution, bernoulli, mixture
+from structured_rl.exact.distributions import Distribution
 from structured_rl.formats.options import ReadingNote
 from structured_rl.mdp import MDP
-from structured_rl.reading.rewards import OUTSIDE, UNSTATED, MeanOnly
+from structured_rl.reading.rewards import LAWS, OUTSIDE, UNSTATED, ByNextState, MeanOnly, Reward
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
-
-Reward: TypeAlias = Distribution[Fraction] | MeanOnly
-
-
-@dataclass(frozen=True)
-class ByNextState(MeanOnly):
-    """The paper has no such reward. Its laws are kept so that a conversion loses nothing."""
-
-    laws: tuple[tuple[int, Distribution[Fraction]], ...]
-
-
-@dataclass(frozen=True)
-class Continuous(MeanOnly):
-    """A law that is not finitely supported. No file that we write holds it."""
-
-
-def by_next_state(p: Distribution[int], laws: Mapping[int, Distribution[Fraction]]) -> Reward:
-    if len(distinct := {laws[y] for y in p}) == 1:
-        return distinct.pop()
-    return ByNextState(
-        mixture((p[y], laws[y]) for y in p).mean(),
-        "a reward depends on the next state, but the paper draws the two independently",
-        tuple((y, laws[y]) for y in sorted(p)),
-    )
 
 
 def means_by_next_state(kernel: Kernel) -> dict[int, Fraction]:
     if isinstance(kernel.reward, ByNextState):
         return {y: law.mean() for y, law in kernel.reward.laws}
     return dict.fromkeys(sorted(kernel.p), kernel.r)
-
-
-def certain(value: Fraction) -> Distribution[Fraction]:
-    return Distribution({value: 1})
-
-
-def unstated(mean: Fraction) -> MeanOnly:
-    return MeanOnly(mean, UNSTATED if 0 <= mean <= 1 else OUTSIDE)
-
-
-LAWS: Mapping[str, Callable[[Fraction], Reward]] = {
-    "bernoulli": lambda mean: bernoulli(mean) if 0 <= mean <= 1 else unstated(mean),
-    "deterministic": certain,
-    "": unstated,
-}
-"""The laws that a mean and a word determine."""
 
 
 def law_name(kernel: Kernel) -> str:
@@ -83,7 +42,7 @@ def with_law(mdp: MDP, law: str | None) -> MDP:
     rewards = {z: LAWS[law](mdp[z].r) for z in _pairs_open_to(law, mdp)}
     rewards = {z: new for z, new in rewards.items() if isinstance(new, Distribution) and new != mdp[z].reward}
     if replaced := [z for z in rewards if not awaits_law(mdp[z].reward)]:
-        pairs = "1 pair" if len(replaced) == 1 else f"{len(replaced):,} pairs"
+        pairs = counted(len(replaced), "pair")
         note = (
             f"the reward law of {pairs}, such as {mdp.names.pair(replaced[0])}, became {law} with the same mean, "
             "as asked. Gains and gaps are those of the source; K and simulations are those of the new law"
@@ -100,19 +59,13 @@ def _pairs_open_to(law: str, mdp: MDP) -> Sequence[Pair]:
     if all(isinstance(reward, Distribution) and len(reward) == 1 for reward in rewards):
         return mdp.pairs
     waiting = [z for z in mdp.pairs if awaits_law(mdp[z].reward)]
-    if not waiting:
-        _require_law(mdp, law)
+    if not waiting and (others := [z for z in mdp.pairs if mdp[z].reward != LAWS[law](mdp[z].r)]):
+        raise InvalidModel(
+            f"the source states its own reward law, which is not {law} at {mdp.names.pair(others[0])}; "
+            "leave out --rewards (rewards=… when loading)"
+        )
     return waiting
 
 
 def _with_rewards(mdp: MDP, rewards: Mapping[Pair, Reward]) -> MDP:
     return mdp.changed({z: Kernel(mdp[z].p, reward) for z, reward in rewards.items()})
-
-
-def _require_law(mdp: MDP, law: str) -> None:
-    for z in mdp.pairs:
-        if mdp[z].reward != LAWS[law](mdp[z].r):
-            raise InvalidModel(
-                f"the source states its own reward law, which is not {law} at {mdp.names.pair(z)}; "
-                "leave out --rewards (rewards=… when loading)"
-            )

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from structured_rl.errors import InputError
-from structured_rl.formats import json_models
-from structured_rl.formats.csv_models import write_csv
-from structured_rl.formats.drn import write_drn
-from structured_rl.formats.files import UnwritableFile, replacing
-from structured_rl.formats.loading import load
+from structured_rl.formats.csv_models import to_csv
+from structured_rl.formats.drn import to_drn
+from structured_rl.formats.files import UnwritableFile, check_length, write_file
+from structured_rl.formats.json_models import to_text
+from structured_rl.formats.loading import from_bytes
+from structured_rl.formats.options import DEFAULTS
 from structured_rl.formats.rewards import awaits_law
 from structured_rl.formats.sheets import tidy
 from structured_rl.mdp import MDP
@@ -30,38 +31,33 @@ def save(
 ) -> list[str]:
     """Write .json, .csv, .tsv, .npz or .drn, and return what the file lacks. Only `lossy` lets it lack anything."""
     path = Path(path)
-    if path.suffix.lower() not in SUFFIXES:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise UnwritableFile(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
-    with replacing(path) as temporary:
-        losses = list(_losses(mdp, _write(mdp, structure, temporary)))
-        if structure is not None and path.suffix.lower() != ".json":
-            losses.append("the structure")
-        if losses and not lossy:
-            raise LossyConversion(
-                f"{path} would lose {'; and '.join(losses)}. Say --lossy (lossy=True when saving) to write it anyway"
-            )
+    data = _content(mdp, structure, suffix)
+    try:
+        check_length(data, path.name)
+        with warnings.catch_warnings(action="ignore"):
+            kept, _ = from_bytes(data, suffix, path.name, DEFAULTS)  # Reading it back is what finds a loss.
+    except InputError as cause:
+        raise UnwritableFile(f"a {suffix} file of this model could not be read back: {cause}") from None
+    losses = list(_losses(mdp, kept))
+    if structure is not None and suffix != ".json":
+        losses.append("the structure")
+    if losses and not lossy:
+        advice = "Say --lossy (lossy=True when saving) to write it anyway"
+        raise LossyConversion(f"{path} would lose {'; and '.join(losses)}. {advice}")
+    write_file(path, data)
     return losses
 
 
-def _write(mdp: model.MDP, structure: Structure | None, path: Path) -> MDP:
-    """Return the model that the file holds. Reading it back is what finds a loss."""
-    suffix = path.suffix.lower()
-    if suffix == ".drn":
-        return write_drn(mdp, path)
-    if suffix == ".json":
-        path.write_text(json_models.to_text(mdp, structure), encoding="utf-8", newline="\n")
-    elif suffix == ".npz":
-        from structured_rl.formats.npz import write_npz
+def _content(mdp: model.MDP, structure: Structure | None, suffix: str) -> bytes:
+    if suffix == ".npz":
+        from structured_rl.formats.npz import to_npz
 
-        write_npz(mdp, path)
-    else:
-        write_csv(mdp, path)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return load(path)[0]
-    except InputError as cause:
-        place_and_cause = str(cause).removeprefix(str(path))
-        raise UnwritableFile(f"a {suffix} file of this model could not be read back{place_and_cause}") from None
+        return to_npz(mdp)
+    if suffix == ".json":
+        return to_text(mdp, structure).encode()
+    return (to_drn(mdp) if suffix == ".drn" else to_csv(mdp, suffix)).encode()
 
 
 def _losses(mdp: model.MDP, kept: MDP) -> Iterator[str]:

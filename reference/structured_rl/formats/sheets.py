@@ -16,7 +16,7 @@ from typing import TypeAlias
 from structured_rl.errors import InvalidNumber
 from structured_rl.exact.rationals import exact_text, is_decimal, plain_text, rational
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, write_file
-from structured_rl.reading.floats import DOUBLE, simple_fraction
+from structured_rl.reading.floats import as_meant
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
 """Each column's name, and its other headings. Letter case, spaces and punctuation do not count."""
@@ -137,8 +137,8 @@ def tidy(label: str) -> str:
 def _spelt(cell: str | Fraction) -> str:
     if isinstance(cell, Fraction):
         # As a decimal, a number next to a simple fraction would be read as that fraction.
-        nearby = simple_fraction(cell.numerator, cell.denominator, DOUBLE)
-        return plain_text(cell) if nearby in (None, cell) else exact_text(cell)
+        text = plain_text(cell)
+        return text if as_meant(text) == cell else exact_text(cell)
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 

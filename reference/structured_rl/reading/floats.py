@@ -1,117 +1,107 @@
-"""Telling a number that a person typed from one that a program rounded, and finding the fraction that was meant."""
+"""The fraction that a rounded number stands for. Each number is judged by its own digits and type.
 
+A decimal of 7 or more digits stands for the simple fraction that prints as it. A fraction is simple if about one
+number in a thousand would come so close to one like it by chance.
+"""
+
+import math
 from array import array
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from structured_rl.exact.rationals import is_decimal, rational
+from structured_rl.exact.rationals import ZERO, is_decimal, rational
 
+TYPED_DIGITS = 6
+"""A decimal with so few means what is written."""
+DOUBLE_ERROR = Fraction(9, 10**16)
+"""What a few operations in floats add. It is just below 1e-15, so that a typed 0.500000000000001 stays above 1/2."""
+SINGLE_ERROR = Fraction(2, 10**7)
+MOST_PLACES = 10
+"""Those of a decimal that counts as simple."""
+
+_CHANCE = Fraction(1, 1000)
 _MOST_DIGITS = 60
 
 
-@dataclass(frozen=True, eq=False)
-class Precision:
-    """How far rounding moves a number, and how simple a fraction must be for a match to be no accident."""
-
-    error: Fraction
-    denominator: int
-    places: int
-    grain: int = 0
-    """What is left of 1 - 0.7 - 0.3 is a whole number of 1/grain, and a truly small number almost never is."""
-
-
-DOUBLE = Precision(Fraction(9, 10**16), denominator=10**6, places=10, grain=2**58)
-"""Its error is just below 1e-15, so that a typed 0.500000000000001 stays above 1/2."""
-SINGLE = Precision(Fraction(2, 10**7), denominator=256, places=4, grain=2**29)
-PRINTED = Precision(Fraction(1, 10**9), denominator=1000, places=0)
-"""Storm prints 10 digits of a double, and spreadsheets as few as 9."""
-_LONE_DOUBLE = replace(DOUBLE, denominator=10**5, places=9)
-"""Outside a row, no sum of 1 confirms a match."""
-
-
-def as_meant(number: object, seen: Collection[Precision] = ()) -> Fraction:
-    """The number as written, unless it is a rounded float next to a simple fraction: 0.1 + 0.2 is 3/10."""
-    value = rational(number)
-    is_simple = value is number or value.denominator <= SINGLE.denominator
-    precision = None if is_simple else precision_of([number], seen)
-    if precision is None:
-        return value
-    simple = simple_fraction(value.numerator, value.denominator, _LONE_DOUBLE if precision is DOUBLE else precision)
-    return value if simple is None else simple
-
-
-def precision_of(numbers: Iterable[object], seen: Collection[Precision]) -> Precision | None:
-    """What the longest decimal shows, or None if a person could have typed it.
-
-    Digits alone reveal only a double. `seen` holds the coarser precisions that the source has shown elsewhere.
-    """
-    longest = max(filter(is_decimal, numbers), key=_digits, default=0)
-    digits = _digits(longest)
-    if (SINGLE in seen or _has_single_type(longest)) and digits >= 7 and _prints_a_float(longest, "f"):
-        return SINGLE
-    if PRINTED in seen and 9 <= digits <= 12:
-        return PRINTED
-    if digits >= 15 and _prints_a_float(longest, "d"):
-        return DOUBLE
-    return None
-
-
-def are_singles(numbers: Iterable[object]) -> bool:
-    """Whether these came from single precision, as its own type, as text, or widened to doubles."""
-    decimals = list(filter(is_decimal, numbers))
-    if any(map(_has_single_type, decimals)):
-        return True
-    return all(_prints_a_float(number, "f") for number in decimals) and any(_digits(number) >= 7 for number in decimals)
+def as_meant(number: object, is_single: bool = False) -> Fraction:
+    """0.3333333 is 1/3, and 0.1 + 0.2 is 3/10. `is_single` says that it was computed in single precision."""
+    if not is_decimal(number):
+        return rational(number)
+    return _decimal_as_meant(str(number), is_single or has_single_type(number))
 
 
 @lru_cache(maxsize=1024)
-def simple_fraction(numerator: int, denominator: int, precision: Precision) -> Fraction | None:
-    """A fraction with a small denominator, or else a short decimal, within rounding of this one."""
-    size = max(abs(numerator) // denominator, 1)
-    if size > precision.denominator:
-        return None
-    scale = 10 ** max(precision.places + 1 - len(str(size)), 0)
-    short_decimal = (2 * numerator * scale + denominator) // (2 * denominator), scale
-    error = precision.error
-    for p, q in _last_convergent(numerator, denominator, precision.denominator // size), short_decimal:
-        distance = abs(p * denominator - numerator * q)
-        if distance * error.denominator <= error.numerator * size * denominator * q:
-            return Fraction(p, q) if p or _is_residue(Fraction(numerator, denominator), precision) else None
-    return None
+def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
+    written, digits = rational(text), _digits(text)
+    if not is_single and not TYPED_DIGITS < digits <= _MOST_DIGITS:
+        return written
+    if _is_residue(written, is_single):
+        return ZERO
+    size = max(int(abs(written)), 1)
+    if is_single or _spells_a_single(text):
+        for simple in _simple_fractions(written, Fraction(size, 2**24)):
+            # Nobody types a single in full, but a program may mean 0.5 + 2**-23.
+            is_computed = digits > 9 and simple != _single(simple) and abs(simple - written) <= SINGLE_ERROR * size
+            if is_computed or _single(simple) == _single(text):
+                return simple
+    if is_single:
+        error = SINGLE_ERROR * size
+    elif digits >= 15 and _prints_as(float(text), text):
+        error = DOUBLE_ERROR * size
+    else:
+        error = Fraction(10) ** (Decimal(text).adjusted() + 1 - digits) / 2  # Half a unit of the last digit.
+    return next((simple for simple in _simple_fractions(written, error) if abs(simple - written) <= error), written)
 
 
-def _is_residue(tiny: Fraction, precision: Precision) -> bool:
-    grains = tiny * precision.grain
-    return round(grains) != 0 and abs(grains - round(grains)) < Fraction(1, 10**5)
+def _simple_fractions(written: Fraction, error: Fraction) -> Iterator[Fraction]:
+    """The nearest fraction and the nearest decimal among so few that a match within `error` is no chance."""
+    if count := _CHANCE // max(error, DOUBLE_ERROR):
+        places = min(len(str(count)) - 1, MOST_PLACES)
+        yield from filter(None, [written.limit_denominator(math.isqrt(count)), round(written, places)])
 
 
-def _last_convergent(numerator: int, denominator: int, most: int) -> tuple[int, int]:
-    """The last with a denominator up to `most`. Any p/q within 1/(2q²) of a number is one of its convergents."""
-    p_before, q_before, p, q = 0, 1, 1, 0
-    while denominator:
-        whole, remainder = divmod(numerator, denominator)
-        if q_before + whole * q > most:
-            break
-        p_before, q_before, p, q = p, q, p_before + whole * p, q_before + whole * q
-        numerator, denominator = denominator, remainder
-    return p, q
+def _is_residue(written: Fraction, is_single: bool) -> bool:
+    """What is left of 1 - 0.7 - 0.3 is a few units of a last binary place, and a truly small number almost never is."""
+    error, units = (SINGLE_ERROR, 2**29) if is_single else (DOUBLE_ERROR, 2**58)
+    if abs(written) > error:
+        return False
+    whole = round(written * units)
+    return whole != 0 and abs(written * units - whole) < Fraction(1, 10**5)
 
 
-def _has_single_type(number: object) -> bool:
+def are_singles(numbers: Iterable[object]) -> bool:
+    """Whether these may have come from single precision, in its own type, as text, or widened to doubles."""
+    is_long = False
+    for number in filter(is_decimal, numbers):
+        if has_single_type(number):
+            return True
+        if not _prints_as(_single(text := str(number)), text):
+            return False
+        is_long = is_long or _digits(text) > TYPED_DIGITS
+    return is_long
+
+
+def has_single_type(number: object) -> bool:
     return getattr(number, "itemsize", None) == 4
 
 
-def _digits(number: object) -> int:
+def _spells_a_single(text: str) -> bool:
+    """In full, or in the fewest digits. So a typed 0.100000001 is none, since its single is spelt 0.1."""
+    single, digits = _single(text), _digits(text)
+    return _prints_as(single, text) and (digits > 9 or _single(f"{single:.{digits - 1}g}") != single)
+
+
+def _single(number: str | Fraction) -> float:
+    return array("f", [float(number)])[0]
+
+
+def _prints_as(value: float, text: str) -> bool:
+    return Decimal(f"{value:.{min(_digits(text), _MOST_DIGITS)}g}") == Decimal(text)
+
+
+def _digits(text: str) -> int:
     """The significant digits of a decimal."""
-    mantissa = str(number).lower().partition("e")[0]
+    mantissa = text.lower().partition("e")[0]
     return len(mantissa.replace(".", "").strip().lstrip("+-").strip("0"))
-
-
-def _prints_a_float(number: object, kind: str) -> bool:
-    """Whether the nearest single ("f") or double ("d") gives these digits back."""
-    text, digits = str(number), max(_digits(number), 1)
-    nearest = array(kind, [float(text)])[0]
-    return digits <= _MOST_DIGITS and Decimal(f"{nearest:.{digits - 1}e}") == Decimal(text)

@@ -11,18 +11,16 @@ from structured_rl.errors import InvalidModel
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
+@dataclass(init=False, unsafe_hash=True)
 class Names:
     """Optional labels: one per state, and one per state and action. Without them, indices are the names."""
 
-    states: Sequence[str] | None = None
-    actions: Sequence[Sequence[str]] | None = None
+    states: tuple[str, ...] | None
+    actions: tuple[tuple[str, ...], ...] | None
 
-    def __post_init__(self) -> None:
-        if self.states is not None:  # The class is frozen, so this goes round its __setattr__.
-            vars(self).update(states=_checked(self.states, "states"))
-        if self.actions is not None:
-            vars(self).update(actions=tuple(_checked(labels, "actions of one state") for labels in self.actions))
+    def __init__(self, states: Sequence[str] | None = None, actions: Sequence[Sequence[str]] | None = None) -> None:
+        self.states = None if states is None else _checked(states, "states")
+        self.actions = None if actions is None else tuple(_checked(state, "actions of one state") for state in actions)
 
     def state(self, x: int) -> str:
         return str(x) if self.states is None else self.states[x]
@@ -32,6 +30,15 @@ class Names:
 
     def pair(self, z: tuple[int, int]) -> str:
         return f"(state {self.state(z[0])}, action {self.action(*z)})"
+
+
+def labelled(states: Sequence[str], actions: Sequence[Sequence[str]]) -> Names:
+    """Labels that only count from 0 are no names."""
+
+    def counts(labels: Sequence[str]) -> bool:
+        return all(label == str(place) for place, label in enumerate(labels))
+
+    return Names(None if counts(states) else states, None if all(map(counts, actions)) else actions)
 
 
 def _checked(labels: Sequence[str], what: str) -> tuple[str, ...]:

@@ -7,7 +7,8 @@ from typing import TypeAlias
 from structured_rl.display.numbers import brief_call
 from structured_rl.errors import InvalidStructure
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.reading.tables import MAX_PAIRS, MAX_STATES, index, listed
+from structured_rl.reading.laws import MAX_PAIRS, MAX_STATES
+from structured_rl.reading.tables import index, listed
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import Linear, Mean, NextState
 from structured_rl.structures.known import leads_only_to

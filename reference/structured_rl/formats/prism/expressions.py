@@ -167,13 +167,11 @@ class Scope:
 
     def _connective(self, node: Node, operands: Sequence[Expression]) -> Expression:
         """An operand is evaluated only if those before it leave the answer open."""
+        if node.data == "implication":  # From the right, a => b => c is !a | !b | c.
+            *premises, conclusion = operands
+            operands = [*(self._applied(node, operator.not_, [each], is_boolean=True) for each in premises), conclusion]
         tests = [operand.at for operand in operands]
-        if node.data == "implication":
-            if len(tests) > 2:
-                raise self.refusal(node, "needs parentheses, to say which implication comes first")
-            premise, conclusion = tests
-            return Expression(lambda state: not premise(state) or conclusion(state), True, _read_by(operands))
-        decisive = node.data == "disjunction"
+        decisive = node.data != "conjunction"
 
         def at(state: State) -> bool:
             for test in tests:

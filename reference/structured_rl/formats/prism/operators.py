@@ -93,8 +93,8 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "<=>": operator.eq,
 }
 FUNCTIONS: Mapping[str, tuple[Callable[..., Operand], int, float]] = {
-    "min": (min, 2, math.inf),
-    "max": (max, 2, math.inf),
+    "min": (lambda *values: min(values), 1, math.inf),
+    "max": (lambda *values: max(values), 1, math.inf),
     "floor": (_floor, 1, 1),
     "ceil": (lambda value: -_floor(-value), 1, 1),
     "round": (lambda value: _floor(value + Fraction(1, 2)), 1, 1),

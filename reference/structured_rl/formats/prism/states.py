@@ -1,6 +1,6 @@
 """The model of a program: the states that it can reach, and what each may do.
 
-States and choices come in the order in which Storm builds them. Stored certificates rely on that order.
+Stored certificates rely on the order of the states and of their choices.
 """
 
 import math
@@ -8,21 +8,24 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from structured_rl.errors import InputError, PastLimit
 from structured_rl.exact.distributions import Distribution, mixture, over_common_denominator
 from structured_rl.exact.rationals import ONE, plain_text
-from structured_rl.formats.assembly import check_transitions
-from structured_rl.formats.choices import Choice, model_of
+from structured_rl.formats.choices import action_names, law_of
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.formats.prism.expressions import Expression, State
 from structured_rl.formats.prism.program import Command, Program, RewardItem, read_program
 from structured_rl.mdp import MDP
-from structured_rl.reading.rows import Repairs, row_weights
-from structured_rl.reading.tables import check_size
+from structured_rl.reading.laws import check_size
+from structured_rl.reading.names import labelled
+from structured_rl.reading.rewards import LAWS
+from structured_rl.reading.rows import Repairs
+from structured_rl.spec.kernel import Kernel
 
 MAX_VALUATIONS = 2_000_000
 """Those tried in the search for the states that satisfy init … endinit."""
@@ -30,12 +33,19 @@ MAX_VALUATIONS = 2_000_000
 Guarded = TypeVar("Guarded", Command, RewardItem)
 
 
+class _Choice(NamedTuple):
+    action: str
+    p: Distribution[int]
+    reward: Fraction | int
+
+
 def from_prism(text: str, options: Options) -> MDP:
     repairs = Repairs(options.normalize)
     try:
-        mdp, deadlocks = repairs.apply(lambda: _Exploration(read_program(text, options, repairs), repairs).run())
+        mdp, deadlocks = _Exploration(read_program(text, options, repairs), repairs).run()
     except RecursionError:
         raise PastLimit("its expressions nest too deep") from None
+    repairs.report()
     if deadlocks:
         example = mdp.names.state(deadlocks[0])
         note = f"states with no enabled command got a self-loop, as in PRISM: {len(deadlocks):,}, such as {example}"
@@ -93,26 +103,30 @@ class _Exploration:
             pairs += len(table[-1])
             check_size(len(self.states), pairs)
         names = list(map(self._name, self.states)) if self.program.variables else []
-        return model_of(table, names, self.program.reward_model), self.deadlocks
+        actions = [action_names([choice.action for choice in choices]) for choices in table]
+        law = cache(lambda mean: LAWS[law_of(self.program.reward_model)](Fraction(mean)))
+        kernels = [[Kernel(choice.p, law(choice.reward)) for choice in choices] for choices in table]
+        return MDP.of(kernels, labelled(names, actions)), self.deadlocks
 
     def _name(self, state: State) -> str:
         return ",".join([f"{name}={str(state[index]).lower()}" for name, index in self.by_name])
 
-    def _choices(self, state: State) -> list[Choice]:
+    def _choices(self, state: State) -> list[_Choice]:
         """A deadlock keeps its state reward. A DTMC takes each of its choices with the same probability."""
         earned = self._reward(state, None)
         choices = []
         for commands in self._moves(state):
             action = commands[0].action
-            choices.append(Choice(action, self._next_states(state, commands), earned + self._reward(state, action)))
+            choices.append(_Choice(action, self._next_states(state, commands), earned + self._reward(state, action)))
         if not choices:
             self.deadlocks.append(self.numbers[state])
-            return [Choice("", Distribution({self.numbers[state]: 1}), earned)]
+            return [_Choice("", Distribution({self.numbers[state]: 1}), earned)]
         if self.program.is_chain and len(choices) > 1:
             action = "+".join(sorted({choice.action for choice in choices} - {""}))
             p = mixture((ONE, choice.p) for choice in choices)
-            return [Choice(action, p, Fraction(sum(choice.reward for choice in choices), len(choices)))]
-        return choices
+            reward = Fraction(sum(choice.reward for choice in choices), len(choices))
+            return [_Choice(action, _in_order(p.weights), reward)]
+        return list(dict.fromkeys(choices))  # As in PRISM, an MDP's choices with one action and distribution merge.
 
     def _reward(self, state: State, action: str | None) -> Fraction | int:
         items = self.rewards[action].enabled(state) if action in self.rewards else []
@@ -134,7 +148,7 @@ class _Exploration:
         """The commands draw their updates independently."""
         draws = [self._updates(state, command) for command in commands]
         self.transitions += math.prod(map(len, draws))
-        check_transitions(self.transitions)
+        check_size(transitions=self.transitions)
         row: dict[int, int] = {}
         for outcome in product(*draws):
             following = list(state)
@@ -149,7 +163,7 @@ class _Exploration:
                     following[index] = value
             y = self._number(tuple(following))
             row[y] = row.get(y, 0) + chance
-        return Distribution(row)
+        return _in_order(row)
 
     def _number(self, state: State) -> int:
         if state not in self.numbers:
@@ -180,10 +194,14 @@ class _Exploration:
             written = tuple(map(plain_text, probabilities))
         if written not in self.weights:
             try:
-                self.weights[written] = row_weights(written, self.repairs, f"line {command.line}")
+                self.weights[written] = self.repairs.weights(written, f"line {command.line}")
             except InputError as cause:
                 raise UnreadableFile(f"line {command.line}: {cause}") from None
         return self.weights[written]
+
+
+def _in_order(weights: dict[int, int]) -> Distribution[int]:
+    return Distribution(dict(sorted(weights.items())))
 
 
 def _initial_states(program: Program) -> list[State]:
