@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Self
 
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.reading.positions import ActionNumbers, action_numbers, require_same_actions
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.structure import AnyOf, Linear, Mean
+from structured_rl.structures.positions import ActionNumbers, action_numbers, require_same_actions
 
 
 @dataclass(frozen=True)
