@@ -39,3 +39,9 @@ def test_bounds_draw_on_the_given_axes():
     assert [label.get_text() for label in axes.get_xticklabels()] == [r"<b>\$x\$</b>, &"]
     gains = srl.bounds(srl.MDP([[[1, 0]], [[0, 1]]], [[0], [1]])).plot(Figure().subplots())
     assert [bar.get_height() for bar in gains.patches] == [0, 1]
+
+
+def test_the_reward_law_is_that_of_the_closed_class():
+    found = srl.bounds(srl.MDP([[[0, 1]], [[0, 1], [0, 1]]], [[-1], ["9/10", "1/2"]]))
+    assert found.records()[0]["rewards"] == "Bernoulli rewards"
+    assert "for Bernoulli rewards" in found._repr_html_()

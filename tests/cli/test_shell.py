@@ -19,14 +19,14 @@ PROGRAM = """
 from pathlib import Path
 from flint import fmpz
 from structured_rl.cli.shell import application, run
-from structured_rl.formats.files import replacing
+from structured_rl.formats.files import writing
 
 app = application("")
 
 @app.command()
 def work():
-    with replacing(Path("out")) as temporary:
-        temporary.write_text("half")
+    with writing(Path("out")) as file:
+        file.write(b"half")
         print("started", flush=True)
         (fmpz(2) ** 1_000_003 - 1).is_probable_prime()
 
@@ -91,4 +91,4 @@ def test_a_signal_ends_the_command_inside_flint_and_leaves_the_old_file(number, 
         finally:
             command.kill()
     assert command.returncode == -number
-    assert (tmp_path / "out").read_text() == "precious"
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "precious"}

@@ -101,6 +101,14 @@ def test_a_bound_that_is_computed_twice_equals_itself(order, name):
     assert hash(first) == hash(second)
 
 
+def test_only_the_structured_constants_depend_on_the_structure():
+    bandit = srl.MDP([[[1], [1]]], [["1/2", "1/4"]])
+    plain, unimodal, concave = (srl.bounds(bandit, each) for each in (None, srl.Unimodal(), srl.Concave()))
+    assert plain.K_unstructured == unimodal.K_unstructured != plain.K_un
+    with pytest.raises(srl.Undecided):
+        _ = unimodal.K_structured == concave.K_structured
+
+
 def test_the_float_of_a_number_near_zero():
     """With p = (1, 0) on the values (−1, 0), the index is −exp(−radius)."""
     assert float(srl.kl_optimistic_mean([1, 0], [-1, 0], 600)) == pytest.approx(-math.exp(-600), rel=1e-14, abs=0)

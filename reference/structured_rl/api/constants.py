@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from structured_rl.api import plots, sentences
 from structured_rl.display.axes import axes_to_draw_on
 from structured_rl.display.report import Report, Reportable, Title
-from structured_rl.display.sentences import reward_law_note
 from structured_rl.exact.enclosures import DEFAULT_WIDTH
 from structured_rl.search.constants import find_bound
 from structured_rl.search.progress import Progress, silent
@@ -79,7 +78,7 @@ class Bounds(Reportable):
 
     def records(self, constants: Sequence[Constant] = MAIN_CONSTANTS) -> list[dict[str, object]]:
         """One plain row for each constant, for `pandas.DataFrame`. Its ends are floats, or None with a reason."""
-        reasons, rewards = self.reasons, reward_law_note(self.problem.mdp)
+        reasons, rewards = self.reasons, sentences.reward_laws(self.problem)
         rows: list[dict[str, object]] = []
         for name in constants:
             bound = self[name]
@@ -101,7 +100,7 @@ class Bounds(Reportable):
     def __repr__(self) -> str:
         lines = [f"{name:15}{self._value(name)}" for name in MAIN_CONSTANTS]
         if len(self.reasons) < len(CONSTANTS):
-            lines += [*sentences.about_the_class(self.problem), f"These assume {reward_law_note(self.problem.mdp)}."]
+            lines += [*sentences.about_the_class(self.problem), f"These assume {sentences.reward_laws(self.problem)}."]
         return "\n".join(lines)
 
     def report(self) -> Report:

@@ -28,6 +28,10 @@ def left_out(problem: Problem) -> list[int]:
     return [x for x in problem.mdp.states if x not in problem.communicating.states]
 
 
+def reward_laws(problem: Problem) -> str:
+    return reward_law_note(problem.mdp, set(left_out(problem)))
+
+
 def about_the_class(problem: Problem) -> Iterator[str]:
     states = left_out(problem)
     if states:
@@ -49,7 +53,7 @@ def about_the_constants(problem: Problem, bounds: Mapping[Constant, Bound | None
     yield Table(["constant", "value", "meaning"], [[bound.name, value(bound), MEANINGS[bound.name]] for bound in found])
     yield (
         "K_Φ is a lower bound on the asymptotic slope in log T of the regret of every uniformly good learner, "
-        f"for {reward_law_note(problem.mdp)}."
+        f"for {reward_laws(problem)}."
     )
     if problem.not_ergodic:
         yield "The paper treats ergodic models only. For this one, K_Φ follows our own derivation."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from structured_rl.display.axes import SIZE
-from structured_rl.formats.files import UnwritableFile, replacing
+from structured_rl.formats.files import UnwritableFile, writing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,5 +30,5 @@ def figure(path: Path, width: float = SIZE[0], height: float = SIZE[1]) -> Itera
     with matplotlib.rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
         canvas = Figure(figsize=(width, height), dpi=130, layout="constrained")
         yield canvas
-        with replacing(path) as temporary:
-            canvas.savefig(temporary)
+        with writing(path) as file:
+            canvas.savefig(file, format=path.suffix[1:].lower())

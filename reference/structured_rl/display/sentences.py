@@ -1,5 +1,7 @@
 """What is said of a model and of its solution, in every medium alike."""
 
+from collections.abc import Container
+
 from structured_rl.display.numbers import number, shortened
 from structured_rl.exact.distributions import Distribution, is_bernoulli
 from structured_rl.spec.connectivity import Trap, trap_of_some_policy
@@ -10,9 +12,9 @@ NO_GAPS = "the optimal gain differs by state, so gaps are not defined"
 NO_POSITIVE_GAP = "no gap is positive"
 
 
-def reward_law_note(mdp: MDP) -> str:
+def reward_law_note(mdp: MDP, left_out: Container[int] = ()) -> str:
     """The reward law that results about this model assume, such as "Bernoulli rewards"."""
-    rewards = [mdp[z].reward for z in mdp.pairs]
+    rewards = [mdp[x, a].reward for x, a in mdp.pairs if x not in left_out]
     laws = [reward for reward in rewards if isinstance(reward, Distribution)]
     if len(laws) < len(rewards):
         return "mean rewards only"

@@ -7,14 +7,12 @@ from math import prod
 from structured_rl.display.sentences import NO_GAPS, NO_POSITIVE_GAP
 from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.infinity import INFINITY, Infinity
-from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import exact_text
-from structured_rl.spec.kernel import Kernel
+from structured_rl.formats.proofs import document_of
 from structured_rl.spec.optimal_policies import OptimalPolicies
 from structured_rl.spec.relaxations import A_lip, S_lip, printed_lipschitz_bound, printed_unstructured_bound
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import LOWER_BOUNDS, Constant, Problem
-from structured_rl.witness.proofs import Alternative
 
 _MOST_POLICIES = 10**5
 """Beyond this many policies, counting Π* of a model that is not ergodic may take long."""
@@ -44,7 +42,7 @@ def results_document(problem: Problem, bounds: Mapping[Constant, Bound | None]) 
         ],
         "rates": {name: [_texts(row) for row in bound.rates] for name, bound in bounds.items() if bound},
         "confusing_models": {
-            name: [alternative_document(alternative) for alternative in bound.alternatives]
+            name: [document_of(alternative) for alternative in bound.alternatives]
             for name, bound in bounds.items()
             if bound and name in LOWER_BOUNDS
         },
@@ -90,19 +88,6 @@ def count_optimal_policies(problem: Problem) -> int | None:
     else:
         count = prod(map(len, problem.solution.optimal_actions))
     return count if count < 10**1000 else None
-
-
-def kernel_document(kernel: Kernel) -> dict[str, object]:
-    return {
-        "p": {str(y): text for y, text in sorted(RandomVariable.of(kernel.p).texts().items())},
-        "q": {exact_text(value): exact_text(kernel.q[value]) for value in sorted(kernel.q)},
-    }
-
-
-def alternative_document(alternative: Alternative) -> dict[str, object]:
-    changes = [{"pair": list(z), **kernel_document(alternative.changes[z])} for z in sorted(alternative.changes)]
-    policy = {} if alternative.policy is None else {"policy": list(alternative.policy)}
-    return {"pair": list(alternative.pair), "changes": changes, **policy}
 
 
 def _texts(values: Iterable[Fraction | Infinity]) -> list[str]:

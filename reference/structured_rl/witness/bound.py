@@ -99,7 +99,8 @@ class Bound(Interval):
 
     @property
     def _identity(self) -> tuple[object, ...]:
-        return self.name, self.lower, self.upper, self.problem.mdp, self.problem.structure
+        structure = None if self.name in ("K_un", "K_unstructured") else self.problem.structure
+        return self.name, self.lower, self.upper, self.problem.mdp, structure
 
     def _finite_rate(self, z: Pair) -> Fraction:
         return self.proof.rates.get(z, ZERO) + self._travel(z)
