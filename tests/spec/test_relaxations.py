@@ -7,17 +7,38 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.exact.distributions import Vector
-from structured_rl.exact.functions import power
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec import relaxations
-from structured_rl.spec.covering import Covering, allocate, cost, divergences, information
 from structured_rl.spec.lipschitz import Embedding
+from structured_rl.spec.relaxations import F_un, K_lip, K_un
 from tests.helpers.literal import bernoulli_kl, encloses
+from tests.helpers.worked_models import PHI
+
+
+def gap(mdp, g, h, x, a):
+    """By the optimality equation, (B*h)(x) = g + h(x)."""
+    return g + h[x] - mdp.mean_rewards[x][a] - sum(p * value for p, value in zip(mdp.transitions[x][a], h))
+
 
 MDP, LIPSCHITZ = srl.load("two-cluster:4")
+
 SETTING = srl.setting(MDP)
 """g = 1/2 and h = (4/9, 4/9, 0, 0). Staying costs 4/9 in states 0 and 1, and 16/45 in states 2 and 3."""
+
 A, B, TINY = (0, 0), (0, 1), F(1, 10**40)
+
+
+def test_k_un():
+    """Each rate is 2 ((H + 1)/δ)²."""
+    assert F_un(srl.setting(PHI)).rows == [{(0, 0): F(1, 18)}, {(1, 1): F(1, 72)}]
+    assert K_un(srl.setting(PHI)) == F(18, 2) + F(72, 4)
+
+
+def test_k_lip():
+    """Arms 1 and 2 have gap 1/2 and c = 1/8, so each row is η/8 + η′/32 ≥ 1."""
+    setting = srl.setting(bandit([1, "1/2", "1/2"]))
+    assert K_lip(setting, srl.Lipschitz([0], [0, 1, "9/8"], 0, 1)) == F(32, 5)
+    assert K_lip(setting, srl.Lipschitz([0], [0, 1, 2], 0, 1)) == K_un(setting) == 8
 
 
 def test_weights():
@@ -77,31 +98,6 @@ def test_rows_leave_out_zeros_only():
 
 def test_a_row_with_an_infinite_weight_is_dropped():
     assert [[0, 0]] in srl.feasible_set(bandit([1, "1/2"]), weights="kl")
-
-
-def test_infinity_times_zero():
-    assert information({A: srl.INFINITY}, {A: F(0), B: srl.INFINITY}) == 0
-    assert information({A: F(1)}, {A: srl.INFINITY}) is information({A: srl.INFINITY}, {A: F(1)}) is srl.INFINITY
-    assert information({A: F(2), B: F(3)}, {A: F(5), B: F(7)}) == 31
-    assert cost(SETTING, {A: F(9), B: srl.INFINITY}) == 4
-
-
-def test_divergences_list_the_changed_pairs():
-    assert list(divergences(bandit([0, "1/2"]), bandit([0, "1/3"]))) == [B]
-
-
-def test_covering():
-    covering = Covering([{A: F(1, 2), B: F(1)}])
-    assert [covering.contains({A: F(6)}, level) for level in (3, 3 + TINY)] == [True, False]
-    assert (covering.is_empty, Covering([{A: F(1)}, {}]).is_empty, Covering([]).is_empty) == (False, True, False)
-    tied = allocate({A: F(1), B: F(2)}, covering)
-    assert (tied.value, tied.rates, tied.prices) == (2, {A: 0, B: 1}, (2,))
-    assert allocate({B: F(2), A: F(1)}, covering).rates == {A: 2, B: 0}
-
-
-def test_irrational_weights_are_rounded_down_to_64_bits():
-    rates = allocate({A: F(1)}, Covering([{A: power(F(3), F(1, 2))}])).rates
-    assert 1 / rates[A] == F(math.isqrt(3 * 4**63), 2**63)
 
 
 def test_printed_bounds():
