@@ -1,7 +1,5 @@
-"""Arrays in memory and in .npz archives."""
+"""Arrays in every layout."""
 
-import io
-import zipfile
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -11,10 +9,8 @@ import sympy
 from scipy import sparse
 
 import structured_rl as srl
-from structured_rl.formats import npz
+from tests.helpers.small_sources import P, R
 
-P = np.array([[[0.5, 0.5, 0], [0, 0.1, 0.9]], [[1, 0, 0], [0.25, 0.25, 0.5]], [[0, 1, 0], [0.2, 0, 0.8]]])
-R = np.array([[0.1, 0.2], [0, 1], [0.5, 0.75]])
 EXPECTED = srl.MDP(P.astype(str).tolist(), R.astype(str).tolist())
 INPUTS = Path(__file__).parent / "inputs"
 ASS = P.transpose(1, 0, 2)
@@ -30,6 +26,8 @@ def exact(matrix):
         ((P, R), None),
         ((ASS, R), None),
         ((ASS, R.T), None),
+        ((P.transpose(0, 2, 1), R), None),
+        ((P.transpose(0, 2, 1), np.repeat(R[:, None, :], 3, axis=1)), "SSA"),
         ((P.astype(np.float32), R.astype(np.float32)), None),
         ((ASS.tolist(), R.tolist()), None),
         ((P, np.repeat(R[:, :, None], 3, axis=2)), None),
@@ -63,6 +61,19 @@ def test_an_ambiguous_layout_is_asked_for():
         srl.load(arrays)
     assert srl.load(arrays, layout="SAS")[0][0, 1].p == {1: 1}
     assert srl.load(arrays, layout="ASS")[0][0, 1].p == {0: 1}
+
+
+def test_actions_may_come_last():
+    with pytest.raises(srl.InputError, match=r"ambiguous.*SSA as in MDPtoolbox"):
+        srl.load(INPUTS / "actions-last.npz")
+    assert set(srl.solve(srl.load(INPUTS / "actions-last.npz", layout="SSA")[0]).gain) == {F(11, 3)}
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("SSA", "SAS"), ("SSA", "ASS"), ("SAS or ASS", "SSA")])
+def test_a_wrong_layout_gets_no_advice_to_normalize(right, wrong):
+    cube, rewards = np.load(INPUTS / "actions-last.npz").values()
+    with pytest.raises(srl.InputError, match=f"^the rows sum to 1 with --layout {right}, but not with {wrong}$"):
+        srl.load((cube if right == "SSA" else cube.transpose(0, 2, 1), rewards), layout=wrong)
 
 
 def test_square_rewards_are_not_guessed():
@@ -127,68 +138,6 @@ def test_pymdptoolbox_forest(is_sparse):
     example = pytest.importorskip("mdptoolbox.example")
     # Always waiting, the forest is oldest for (9/10)² of the time, and then pays 4.
     assert srl.solve(srl.load(example.forest(is_sparse=is_sparse))[0]).gain[0] == 4 * F(9, 10) ** 2
-
-
-@pytest.mark.parametrize(
-    ("arrays", "message"),
-    [
-        ({"P": P}, "no rewards"),
-        ({"P": P, "T": P, "R": R}, "both P and T"),
-        ({"P": P.transpose(0, 2, 1), "R": R}, r"shape \(3, 3, 2\)"),
-        ({"P": P, "R": R[:2]}, r"rewards have the shape \(2, 2\)"),
-        ({"P": P, "R": R * np.nan}, r"reward of \(state 0, action 0\): 'nan'"),
-        ({"P": P, "R": R.T}, "--reward-layout AS"),
-        ({"P": P, "R": R * 0 - np.inf}, "state 0 has no action"),
-        ({"P": P, "R": R * 0 + np.inf}, "'inf' is not a finite number"),
-        ({"P": P, "R": np.broadcast_to([0, -np.inf, 0], P.shape)}, "'-inf' is not a finite number"),
-        (dict(np.load(INPUTS / "zero-rows.npz")), "sum to 0.*give it the reward -inf"),
-        ({"Q": P[0], "R": R[0], "s_indices": [0, 0], "a_indices": [1, 1]}, r"\(state 0, action 1\) twice"),
-        ({"Q": P[0], "R": R[0], "s_indices": [0, 3], "a_indices": [0, 0]}, "state 3 is not one of"),
-        ({"Q": P[0], "R": R[0], "s_indices": [0, 1]}, "equally many"),
-        ({"P": P * 1j, "R": R}, "real numbers"),
-        ({"P": P, "R": R, "format": 2}, "later release"),
-        ({"P": P, "R": R, "action_counts": [1, 2, 2]}, "numbers of actions"),
-        ({"P": np.zeros((10**12, 0, 10**3)), "R": R}, "shape"),
-    ],
-)
-def test_a_bad_archive_gets_its_cause(arrays, message, tmp_path):
-    np.savez(tmp_path / "m.npz", **arrays)
-    with pytest.raises(srl.InputError, match=f"m.npz: .*{message}"):
-        srl.load(tmp_path / "m.npz")
-
-
-def test_nothing_is_unpickled(tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return Path.touch, (tmp_path / "ran",)
-
-    np.savez(tmp_path / "m.npz", P=np.array([Trap()]), R=R)
-    with pytest.raises(srl.InputError, match="pickled"):
-        srl.load(tmp_path / "m.npz")
-    assert not (tmp_path / "ran").exists()
-
-
-def test_damaged_and_oversized_archives(monkeypatch):
-    np.savez_compressed(sound := io.BytesIO(), P=P, R=R)
-    np.lib.format.write_array_header_1_0(
-        header := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": (10**15,)}
-    )
-    with zipfile.ZipFile(boastful := io.BytesIO(), "w") as archive:
-        archive.writestr("P.npy", header.getvalue())
-        archive.writestr("R.npy", header.getvalue())
-    for data in b"", sound.getvalue()[:200], boastful.getvalue():
-        with pytest.raises(srl.InputError, match="not a sound"):
-            npz.from_npz(data, "m.npz")
-    monkeypatch.setattr(npz, "MAX_UNPACKED_BYTES", 100)
-    with pytest.raises(srl.InputError, match="unpacks to more"):
-        npz.from_npz(sound.getvalue(), "m.npz")
-
-
-@pytest.mark.filterwarnings("ignore::structured_rl.reading.rows.RowsChanged")
-def test_the_stored_sample_of_version_1_opens_whole():
-    mdp, _ = srl.load(Path(__file__).parent / "stored" / "version-1.npz")
-    assert mdp == srl.MDP([[["1/3", "2/3"], [0, 1]], [[1, 0]]], [["1/4", {"1/2": 1}], [1]])
-    assert (mdp.names.states, mdp.names.actions) == (("a", "é"), (("x", "y"), ("z",)))
 
 
 def test_a_masked_reward_is_not_taken_for_zero():

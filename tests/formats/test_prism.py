@@ -7,21 +7,12 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.formats.options import ReadingNote
-from structured_rl.formats.prism import states
+from structured_rl.reading import laws
 from structured_rl.reading.rows import RowsChanged
+from tests.helpers.small_sources import THIRDS, THIRDS_MODEL
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
 PROGRAMS = Path(__file__).parent / "programs"
-THIRDS = """mdp
-module m
-  s : [0..2] init 0;
-  [go] s=0 -> 1/3 : (s'=0) + 1/3 : (s'=1) + 1/3 : (s'=2);
-  [go] s=0 -> (s'=1);
-  []   s>0 -> (s'=0);
-endmodule
-rewards "r" s=1 : 1/4; [go] true : 0.1; endrewards
-"""
-EXPECTED = srl.MDP([[["1/3"] * 3, [0, 1, 0]], [[1, 0, 0]], [[1, 0, 0]]], [[0.1, 0.1], [0.25], [0]])
 
 
 @pytest.fixture
@@ -39,7 +30,7 @@ def with_k_at_3(reward, declarations=""):
 
 def test_a_program_is_exact_and_named(load):
     mdp = load("\ufeff" + THIRDS.replace("\n", " // é\r\n"), rewards="bernoulli")
-    assert mdp == EXPECTED and mdp.names.pair((0, 1)) == "(state s=0, action go#1)"
+    assert mdp == THIRDS_MODEL and mdp.names.pair((0, 1)) == "(state s=0, action go#1)"
 
 
 def test_the_example_program_is_the_example_table():
@@ -54,6 +45,8 @@ def test_the_example_program_is_the_example_table():
         ("negative-mod-update", F(1, 3)),
         ("guard-in-doubles", 1),
         ("mod-in-reward", F(1, 2)),
+        ("unary-max", F(1, 2)),
+        ("implication-chain", 1),
     ],
 )
 def test_gains(name, gain):
@@ -81,6 +74,7 @@ def test_a_deadlock_keeps_its_state_reward_and_earns_no_other(load):
         ("floor(log(k, 2)) + ceil(pow(k, 0.5))", 3),
         ("func(max, 1, k, 2) + min(k, 1/2)", F(7, 2)),
         ("k=1 ? 1 : k=3 ? 2 : 1/0", 2),
+        ("min(k) + max(k/2)", F(9, 2)),
         ("1e-2 + .5", F(51, 100)),
     ],
 )
@@ -99,6 +93,9 @@ def test_numbers_are_exact(load, expression, value):
         ("k=3 | k=2 & k=1", True),
         ("k=3 | k=2 => k=1", False),
         ("k=1 => k=2 <=> k=3", True),
+        ("k=1 => k=3 => k=2", True),
+        ("k=3 => k=1 => 1/0 > 0", True),
+        ("k=3 => k>2 => k>1 => k=0", False),
         ("k<1 = k<2", True),
         ("k<1 = !k<2 & k=3", False),
         ("k=3 | 1/(k-3) > 0", True),
@@ -157,6 +154,17 @@ def test_a_copy_renames_inside_formulas_but_not_inside_constants(load):
     assert mdp.names.states == ("x=0,y=0", "x=3,y=4") and mdp.mean_rewards == ((1,), (4,))
 
 
+def test_choices_with_one_action_and_distribution_merge(load):
+    text = (PROGRAMS / "duplicate-choice.prism").read_text()
+    mdp = load(text)
+    assert mdp.names.actions == (("good", "bad"),) * 2
+    assert round(float(srl.bounds(mdp).K_unstructured.lower), 5) == 1.56609
+    assert load(text.replace("x=0  -> 0.5:(x'=0) + 0.5:(x'=1)", "x=0 -> 1/2:(x'=1) + 1/2:true")) == mdp
+    assert load(text.replace("[bad]  x=0", "[other] x=0")).shape == (3, 2)
+    # A chain still takes each of its three commands equally often.
+    assert load(text.replace("mdp", "dtmc"))[0, 0].r == F(9 + 5 + 5, 30)
+
+
 def test_a_chain_averages_its_commands_and_their_rewards(load):
     mdp = load(THIRDS.replace("mdp", "dtmc").replace("[go] s=0 -> (", "[] s=0 -> ("))
     assert mdp[0, 0].p == {0: F(1, 6), 1: F(2, 3), 2: F(1, 6)} and mdp[0, 0].r == F(1, 20)
@@ -164,7 +172,7 @@ def test_a_chain_averages_its_commands_and_their_rewards(load):
 
 def test_rounded_probabilities_follow_the_rule_for_rows(load):
     with pytest.warns(RowsChanged, match="line 4"):
-        assert load(THIRDS.replace("1/3", "0.3333333333"), rewards="bernoulli") == EXPECTED
+        assert load(THIRDS.replace("1/3", "0.3333333333"), rewards="bernoulli") == THIRDS_MODEL
 
 
 def test_numbers_that_a_program_printed_are_read_as_in_other_formats(load):
@@ -242,7 +250,6 @@ def test_long_programs_need_no_deep_recursion(load):
         ("(s'=2)", "(t'=2)", "does not update a variable of module m"),
         ("init 0", "init 3", "starts out of its range"),
         ("s>0", "ss>0", "line 6: nothing is named 'ss'; did you mean 's'"),
-        ("s>0", "s>0 => s>1 => s>2", "needs parentheses"),
         ("endmodule", "", "line 8, column 1: PRISM does not expect 'rewards"),
         ("endrewards", "", "does not expect the end"),
         ("[go] true", "[og] true", "rewards an action that no command has"),
@@ -259,7 +266,7 @@ def test_a_bad_program_gets_its_cause(load, old, new, message):
 
 
 def test_exploration_stops_at_the_limit(load, monkeypatch):
-    monkeypatch.setitem(states.check_size.__globals__, "MAX_STATES", 50)
+    monkeypatch.setattr(laws, "MAX_STATES", 50)
     with pytest.raises(srl.InputError, match="limited to 50 states"):
         load("mdp module m t : int; [] true -> (t'=t+1); endmodule rewards true : 1; endrewards")
     with pytest.raises(srl.InputError, match="2,000,000 trials"):
@@ -267,7 +274,7 @@ def test_exploration_stops_at_the_limit(load, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["dtmc/leader-3-5.pm", "mdp/csma2-2.nm", "mdp/coin2-2.nm", "mdp/two_dice.nm"])
-def test_storm_builds_the_same_model_in_the_same_order(name):
+def test_storm_builds_the_same_model(name):
     stormpy = pytest.importorskip("stormpy")
     path = Path(stormpy.__file__).parent / "examples" / "files" / name
     model = stormpy.build_model[stormpy.Rational](stormpy.parse_prism_program(path, simplify=False))
@@ -276,4 +283,8 @@ def test_storm_builds_the_same_model_in_the_same_order(name):
         {entry.column: F(str(entry.value)) for entry in model.transition_matrix.get_row(c)}
         for c in range(model.nr_choices)
     ]
-    assert [mdp[z].p for z in mdp.pairs] == rows
+    starts = [*model.nondeterministic_choice_indices] if name.startswith("mdp") else range(len(rows) + 1)
+    for x in mdp.states:  # Storm keeps the choices that PRISM merges.
+        theirs = {frozenset(row.items()) for row in rows[starts[x] : starts[x + 1]]}
+        assert {frozenset(kernel.p.items()) for kernel in mdp.kernels[x]} == theirs
+    assert (len(mdp.states), len(mdp.pairs)) == (model.nr_states, model.nr_choices - 36 * ("dice" in name))

@@ -16,7 +16,7 @@ from structured_rl.reading.names import Names
 pytestmark = pytest.mark.filterwarnings("ignore::structured_rl.reading.rows.RowsChanged")
 
 LABELS = ["[red]", "$x$", "=1+1", "é", "a,b", "x;y", "-z", "'=", "日本", "//", "50%"]
-HUNDREDTHS = st.integers(0, 100).map(lambda n: F(n, 100))
+SMALL_FRACTIONS = st.fractions(0, 1, max_denominator=100)
 FRACTIONS = st.fractions(0, 1, max_denominator=10**30)
 
 
@@ -69,7 +69,7 @@ def test_csv(mdp, suffix):
     round_trip(mdp, suffix)
 
 
-@given(models(HUNDREDTHS, BY_WORD))
+@given(models(SMALL_FRACTIONS, BY_WORD))
 def test_npz(mdp):
     round_trip(mdp, ".npz")
 
@@ -98,7 +98,8 @@ def bandit(*rewards, names=None):
     ("model", "suffix", "loss"),
     [
         (srl.load("two-cluster"), ".csv", "the structure"),
-        (bandit("1/3"), ".npz", "precision"),
+        (bandit("1/9999991"), ".npz", "precision"),
+        (bandit(F("0.3333333333333333")), ".npz", "precision"),
         ((srl.MDP([[[1 - F(1, 10**400), F(1, 10**400)]], [[1, 0]]], [[0], [0]]), None), ".npz", "precision"),
         (bandit({0: 0.5, 0.5: 0.5}), ".csv", "reward distribution"),
         (bandit({0: 0.5, 0.5: 0.5}), ".npz", "reward distribution"),
@@ -122,3 +123,14 @@ def test_a_files_own_reason_gets_the_next_step_but_is_saved_as_it_was(mean, step
     mdp, _ = from_document({"transitions": [[[1]]], "rewards": [[{"mean": mean, "reason": "Gaussian"}]]})
     assert f"Gaussian{step}" in srl.bounds(mdp).reasons["K_un"]
     round_trip(mdp, ".json")
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv", ".drn"])
+@pytest.mark.parametrize("decimal", ["0.3333333", "0.333333333", "0.33333334", "0.30000000000000004", str(2**-54)])
+def test_an_exact_decimal_that_looks_rounded_comes_back(decimal, suffix):
+    round_trip(srl.MDP([[[F(decimal), 1 - F(decimal)]]] * 2, [[F(decimal)]] * 2), suffix)
+
+
+def test_a_table_spells_other_long_numbers_as_decimals(tmp_path):
+    save(tmp_path / "m.csv", srl.MDP([[[1]]], [[0.8444218515250481]]))
+    assert ",0.8444218515250481," in (tmp_path / "m.csv").read_text()

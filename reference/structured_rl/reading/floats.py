@@ -1,6 +1,6 @@
 """The fraction that a rounded number stands for. Each number is judged by its own digits and type.
 
-A decimal of 7 or more digits stands for the simple fraction that prints as it. A fraction is simple if about one
+A decimal of 7 or more digits or places stands for the simple fraction that prints as it. A fraction is simple if about one
 number in a thousand would come so close to one like it by chance.
 """
 
@@ -22,6 +22,7 @@ MOST_PLACES = 10
 """Those of a decimal that counts as simple."""
 
 _CHANCE = Fraction(1, 1000)
+_DOUBLE_DIGITS = 15
 _MOST_DIGITS = 60
 
 
@@ -35,8 +36,12 @@ def as_meant(number: object, is_single: bool = False) -> Fraction:
 @lru_cache(maxsize=1024)
 def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
     written, digits = rational(text), _digits(text)
-    if not is_single and not TYPED_DIGITS < digits <= _MOST_DIGITS:
+    is_typed = digits <= TYPED_DIGITS and 10**TYPED_DIGITS % written.denominator == 0
+    if (is_typed and not is_single) or digits > _MOST_DIGITS:
         return written
+    is_double = digits >= _DOUBLE_DIGITS and _prints_as(float(text), text)
+    if is_double and _digits(shortest := repr(float(text))) < _DOUBLE_DIGITS:  # Such as 0.33333333300000001.
+        return _decimal_as_meant(shortest, is_single)
     if _is_residue(written, is_single):
         return ZERO
     size = max(int(abs(written)), 1)
@@ -48,7 +53,7 @@ def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
                 return simple
     if is_single:
         error = SINGLE_ERROR * size
-    elif digits >= 15 and _prints_as(float(text), text):
+    elif is_double:
         error = DOUBLE_ERROR * size
     else:
         error = Fraction(10) ** (Decimal(text).adjusted() + 1 - digits) / 2  # Half a unit of the last digit.

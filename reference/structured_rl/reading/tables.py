@@ -119,7 +119,7 @@ def nested(table: object, what: str) -> list[list[object]]:
 
 
 def _check_shape(actions: list[int], rewards: list[int], names: Names) -> None:
-    hint = "; load((P, R)) reads arrays in other layouts" if set(actions) == {len(rewards)} else ""
+    hint = "; load((P, R)) reads arrays laid out as (A, S, S) or (S, S, A)" if set(actions) == {len(rewards)} else ""
     if actions and len(actions) != len(rewards):
         raise InvalidModel(f"the transitions have {len(actions)} states, but the rewards have {len(rewards)}{hint}")
     check_actions(actions, names)

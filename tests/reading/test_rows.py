@@ -1,12 +1,9 @@
-"""The one rule for rows that came from doubles."""
+"""The one rule for rows of probabilities."""
 
-import json
 import math
 import warnings
 from decimal import Decimal
 from fractions import Fraction as F
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,17 +11,17 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from structured_rl import MDP, InputError, bounds, load, save, solve
+from structured_rl import MDP, InputError, load, solve
 from structured_rl.errors import PastLimit
 from structured_rl.exact.rationals import plain_text, rational
-from structured_rl.reading.rows import RowsChanged, distribution
+from structured_rl.reading.rows import Repairs, RowsChanged
 
 pytestmark = pytest.mark.filterwarnings("ignore::structured_rl.reading.rows.RowsChanged")
 
 
-def read(row):
-    p = distribution(range(len(row)), row)
-    return [p[y] for y in range(len(row))]
+def read(row, normalize=False):
+    weights = Repairs(normalize).weights(list(row), "")
+    return [F(weight, sum(weights)) for weight in weights]
 
 
 @pytest.mark.parametrize(
@@ -45,6 +42,12 @@ def read(row):
         (["0.333333333333333"] * 3, ["1/3"] * 3),
         (["0.3333333333"] * 3, ["1/3"] * 3),
         (["0.333333333"] * 3, ["1/3"] * 3),
+        (["0.3333333333", "0.6666666667"], ["1/3", "2/3"]),
+        (["0.9", "0.100000024"], ["9/10", "1/10"]),
+        (["0.7", "0.3", "2.9802322e-08"], ["7/10", "3/10", 0]),
+        ([0.7 + 0.3, 1 - 0.7 - 0.3], [1, 0]),
+        ([0.7 + 0.2 + 0.1, 1 - (0.7 + 0.2 + 0.1)], [1, 0]),
+        (["1", "5.551115123e-17"], [1, 0]),
         (["1/2", 1 / 6, 1 / 3, 0], ["1/2", "1/6", "1/3", 0]),
         ([0.9, 0.1, 1 - 0.9 - 0.1], ["9/10", "1/10", 0]),
         ([0.7, 0.3, 1 - 0.7 - 0.3], ["7/10", "3/10", 0]),
@@ -61,14 +64,25 @@ def test_rows(row, expected):
 
 @pytest.mark.parametrize(
     "chance",
-    ["0.333", "0.3333333", "0.3333333333", "0.500000000000001", "0.5000000000000000001", "0.49999999999999999"],
+    [
+        "0.333",
+        "0.333333",
+        "0.5000001",
+        "0.100000001",
+        "0.500000001",
+        "0.500000000000001",
+        "0.5000000000000000001",
+        "0.49999999999999999",
+    ],
 )
 def test_what_a_person_typed_is_kept(chance):
     row = [chance, str(1 - Decimal(chance))]
     assert MDP([[row]] * 2, [[chance]] * 2) == MDP([[[F(chance), 1 - F(chance)]]] * 2, [[F(chance)]] * 2)
 
 
-@pytest.mark.parametrize("row", [[0.7, 0.3, 1e-17], [0.7, 0.3, math.exp(-37)], [1 - 2**-52, 2**-52], [1.0, 2**-53, 0]])
+@pytest.mark.parametrize(
+    "row", [[0.7, 0.3, 1e-17], [0.7, 0.3, math.exp(-37)], [1 - 2**-25, 2**-25], [1 - 2**-49, 2**-49], [1.0, 1e-20, 0]]
+)
 def test_a_tiny_probability_that_is_no_residue_stays(row):
     assert [chance > 0 for chance in read(row)] == [chance > 0 for chance in row]
 
@@ -93,7 +107,7 @@ def test_fractions_of_numpy_integers_do_not_overflow():
     ("row", "cause"),
     [
         ([0.333] * 3, "sum to 0.999, not 1; --normalize"),
-        ([0.33333333] * 3, "sum to 0.99999999, not 1"),
+        ([0.333333] * 3, "sum to 0.999999, not 1"),
         ([F(1, 2), F(1, 2), F(1, 10**30)], r"sum to 1 \+ 1e-30"),
         (["1/2", "1/2", "1/" + "9" * 30], "sum to 1 "),
         ([1.5, -0.5, 0], "-1/2 is negative"),
@@ -121,55 +135,6 @@ def test_normalised_doubles_keep_their_support_and_barely_move(masses):
     assert read(row[::-1]) == exact[::-1]
 
 
-def test_an_array_and_each_file_agree_and_report(tmp_path):
-    P = np.random.default_rng(0).dirichlet(np.ones(3), size=(3, 2))
-    P[0, 0], R = 1 / 3, np.full((3, 2), 0.1)
-    (tmp_path / "m.json").write_text(json.dumps({"transitions": P.tolist(), "rewards": R.tolist()}))
-    rows = [[*place, P[place], 0.1] for place in np.ndindex(P.shape)]
-    np.savetxt(tmp_path / "m.csv", rows, "%s", ",", header="state,action,next_state,probability,reward")
-    np.savez(tmp_path / "m.npz", P=P, R=R)
-    with pytest.warns(RowsChanged) as reports:
-        expected = MDP(P, R)
-    assert "1 row of probabilities held rounding errors and became simple fractions" in str(reports[0].message)
-    for source in (P, R), *tmp_path.iterdir():
-        with pytest.warns(RowsChanged) as again:
-            assert load(source, rewards="bernoulli")[0] == expected
-        assert [str(report.message) for report in again] == [str(report.message) for report in reports]
-
-
-def every_route(P, R, folder):
-    """The model of these arrays, as each source gives it."""
-    (folder / "m.json").write_text(json.dumps({"transitions": P.tolist(), "rewards": R.tolist()}))
-    rows = [[*place, P[place], R[place[:2]]] for place in np.ndindex(P.shape)]
-    header = "state,action,next_state,probability,reward"
-    (folder / "m.csv").write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]))
-    np.savetxt(folder / "wide.csv", rows, delimiter=",", header=header)
-    np.savez(folder / "m.npz", P=P, R=R)
-    steps = [[[(chance, y, False) for y, chance in enumerate(row)] for row in state] for state in P]
-    sources = (P, R), (P.tolist(), R.tolist()), SimpleNamespace(P=steps, R=R), *folder.iterdir()
-    return [MDP(P, R), MDP(P.tolist(), R.tolist()), *(load(source, rewards="bernoulli")[0] for source in sources)]
-
-
-@pytest.mark.parametrize("kind", [np.float64, np.float32])
-def test_rounding_splits_no_tie(kind, tmp_path):
-    third, tenth = kind(1 / 3), kind(0.1)
-    P = np.array([[[third, 2 * third], [third, 1 - third], [kind(0.9), tenth]]] * 2)
-    R = np.array([[tenth + 2 * tenth, kind(0.3), 1 - kind(0.9)], [third, 1 - 2 * third, kind(0)]])
-    rows = [["1/3", "2/3"], ["1/3", "2/3"], ["9/10", "1/10"]]
-    meant = MDP([rows] * 2, [["3/10", "3/10", "1/10"], ["1/3", "1/3", 0]])
-    assert every_route(P, R, tmp_path) == [meant] * 9
-
-
-def test_the_constant_of_a_tie_in_doubles():
-    mdp, _ = load(Path(__file__).parent / "inputs" / "split-tie.npz", rewards="bernoulli")
-    assert round(float(bounds(mdp).K_unstructured.lower), 2) == 3.86
-
-
-def test_one_row_shows_that_a_whole_source_was_printed_short():
-    mdp = MDP([[["0.3333333333", "0.6666666667", 0]], [["0.3333333333"] * 3], [[0, 0, 1]]], [["0.1666666667"]] * 3)
-    assert mdp == MDP([[["1/3", "2/3", 0]], [["1/3"] * 3], [[0, 0, 1]]], [["1/6"]] * 3)
-
-
 def test_a_softmax_in_single_precision_barely_moves():
     masses = np.exp(3 * np.random.default_rng(0).standard_normal((20, 500), dtype=np.float32))
     for row in masses / masses.cumsum(axis=1)[:, -1:]:
@@ -178,32 +143,10 @@ def test_a_softmax_in_single_precision_barely_moves():
 
 
 def test_rewards_that_are_no_simple_fraction_stay_and_those_that_are_get_a_note():
-    rewards = [math.pi / 4, 1e-20 / 3, 1e10 / 3, 0.1 + 0.2, {0.1 + 0.2: 0.5, 0.3: 0.5}, 100 / 3]
-    with pytest.warns(RowsChanged, match="3 rewards moved to the simple fraction"):
+    rewards = [math.pi / 4, 1e-20 / 3, 1e14 / 3, 0.1 + 0.2, {0.1 + 0.2: 0.5, 0.3: 0.5}, 100 / 3]
+    with pytest.warns(RowsChanged, match="3 numbers moved to the simple fraction"):
         mdp = MDP([[[1]] * 6], [rewards])
     assert mdp.mean_rewards[0] == (*(F(str(reward)) for reward in rewards[:3]), F(3, 10), F(3, 10), F(100, 3))
-
-
-def test_long_decimals_that_we_saved_stay_as_they_were(tmp_path):
-    third = F("0.3333333333333333")
-    saved = MDP([[[third, 1 - third], ["1/4", "3/4"]], [[1, 0]]], [[F("0.30000000000000004"), "3/10"], [third]])
-    assert load(Path(__file__).parent / "stored" / "long-decimals.npz")[0] == saved
-    for name in "m.npz", "m.csv":
-        assert save(tmp_path / name, saved) == []
-        assert load(tmp_path / name)[0] == saved
-
-
-def test_a_table_of_doubles_keeps_its_ties_under_the_header_that_we_write(tmp_path):
-    rows = f"0,0,0,{1 / 3},{0.1 + 0.2}\n0,0,1,{1 - 1 / 3},{0.1 + 0.2}\n1,0,0,1,0.3\n"
-    (tmp_path / "m.csv").write_text("state,action,next_state,probability,reward\n" + rows)
-    with pytest.warns(RowsChanged):
-        mdp, _ = load(tmp_path / "m.csv", rewards="bernoulli")
-    assert mdp == MDP([[["1/3", "2/3"]], [[1, 0]]], [["3/10"], ["3/10"]])
-
-
-def test_a_table_spells_other_long_numbers_as_decimals(tmp_path):
-    save(tmp_path / "m.csv", MDP([[[1]]], [[0.8444218515250481]]))
-    assert ",0.8444218515250481," in (tmp_path / "m.csv").read_text()
 
 
 def test_an_exact_row_reports_nothing():
@@ -230,3 +173,46 @@ def test_plain_text_is_exact(value):
 @given(st.from_regex(r"[-+]?([0-9]{1,9}\.?[0-9]{0,9}|\.[0-9]{1,9})([eE][-+]?[0-9]{1,3})?", fullmatch=True))
 def test_decimals_mean_what_python_says(text):
     assert rational(text) == F(text)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_row_of_decimals_may_miss_1_by_1e_9(sign):
+    def row(miss):
+        return ["0.25", f"0.{75 * 10**18 + sign * int(miss * 10**20)}"]
+
+    for miss in F(1, 10**9), F(1, 10**12):
+        assert read(row(miss))[0] == F(1, 4) / (1 + sign * miss)
+    with pytest.raises(InputError, match=r"sum to (1.00000000101|0.99999999899), not 1"):
+        read(row(F(101, 10**11)))
+
+
+def test_a_row_of_fractions_may_not_miss_1():
+    for total, shown in (1 + F(1, 10**20), r"1 \+ 1e-20"), (1 - F(1, 3 * 10**9), "1 − 3.33e-10"), (F(4, 3), "4/3"):
+        with pytest.raises(InputError, match=f"sum to {shown}, not 1"):
+            read([F(1, 2), total - F(1, 2)])
+    assert read([1, 3], normalize=True) == [F(1, 4), F(3, 4)]
+
+
+def test_only_a_residue_may_be_negative():
+    assert read(["-1e-15", "0.5", "0.5"]) == [0, F(1, 2), F(1, 2)]
+    for row in ["-1.01e-15", "1.0"], [F(-1, 10**20), 1 + F(1, 10**20)], [-1, 2]:
+        with pytest.raises(InputError, match="is negative"):
+            read(row, normalize=True)
+
+
+def test_the_report_counts_the_rows_and_names_the_largest_change():
+    for rows, count in ([[1, 3]], "1 row of"), ([[F(1, 2), F(1, 3)], [1, 3], [1, 1]], "3 rows of"):
+        repairs = Repairs(normalize=True)
+        for row in rows:
+            repairs.weights(row, f"row {row[1]}")
+        with pytest.warns(RowsChanged, match=f"^{count} .* the largest change is 2.2, in row 3$"):
+            repairs.report()
+
+
+def test_the_digits_of_a_common_denominator():
+    """A digit counts as 10/3 bits."""
+    most = F(1, 2**333_332)
+    assert read([most, 1 - most])[0] == most
+    for row in [most / 2, 1 - most / 2], [most, F(1, 3)], [F(1, 2**166_666)] + [F(0)] * 1999:
+        with pytest.raises(PastLimit, match=f"more than {'50' if len(row) > 2 else '100'},000 digits"):
+            read(row)

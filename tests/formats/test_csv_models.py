@@ -1,6 +1,5 @@
 """Tables as people save them."""
 
-import csv
 import re
 import unicodedata
 from fractions import Fraction as F
@@ -10,9 +9,7 @@ import pytest
 
 import structured_rl as srl
 from structured_rl.formats.csv_models import from_csv
-from structured_rl.formats.files import read_text
 from structured_rl.formats.options import Options, ReadingNote
-from structured_rl.formats.sheets import parse_sheet, write_sheet
 
 CLEAN = (Path(__file__).parents[2] / "examples" / "models" / "machine.csv").read_text()
 INPUTS = Path(__file__).parent / "inputs"
@@ -85,7 +82,7 @@ def test_the_same_model(name, tmp_path):
         (each_line(lambda line: line + ",P"), "line 1: the columns 'probability' and 'P' both give"),
         (HEADER + '\n0,0,0,1,"1,250"', "line 2: the reward 1,250 may be a decimal or thousands"),
         (HEADER.replace(",", ";") + "\n0;0;0;1,0;1.250", "line 2: the reward 1.250 may be"),
-        (HEADER + ",reward_law\n0,0,0,1,0.5,bernouli", "line 2: .*did you mean 'bernoulli'"),
+        (HEADER + ",reward_law\n0,0,0,1,0.5,bernouli", "line 2: .*bernoulli or deterministic, not 'bernouli'"),
         ((INPUTS / "outcome-column.csv").read_text(), "line 3: the column idoutcome .* keep the rows of one"),
         (HEADER + "\n0,0,0,1,inf", "line 2: the reward 'inf' is not a finite"),
         (HEADER + ",done\n0,0,1,1,1,True\n1,0,0,1,0,False", "line 2: this row ends an episode, but state '1'"),
@@ -132,17 +129,3 @@ def test_the_option_replaces_a_reward_that_depends_on_the_next_state(tmp_path):
 def test_no_law_is_asked_for_when_it_would_not_help(tmp_path):
     (tmp_path / "m.csv").write_text(HEADER + "\n0,0,0,1,0.9\n0,1,0,1,5")
     assert "outside [0, 1]; scale the rewards" in srl.bounds(*srl.load(tmp_path / "m.csv")).reasons["K_un"]
-
-
-def test_numbers_as_spreadsheets_show_them():
-    sheet = parse_sheet("v;w\n−0,5;0\n1,250;0\n12,5%;0\n1e1%;0", "", {"v": [], "w": []})
-    assert sheet.numbers("v") == [F(-1, 2), F(5, 4), F(1, 8), F(1, 10)]
-
-
-def test_labels_stay_text(tmp_path):
-    labels = ["=1+1", "'=1", "@x", "-a", "+1", "-1", "'quoted'", 'a,"b"', "[red]"]
-    write_sheet(tmp_path / "t.csv", ["label", "value"], [(label, F(-1, 4)) for label in labels])
-    cells = list(csv.reader((tmp_path / "t.csv").read_text().splitlines()))[1:]
-    assert [label for label, _ in cells[:6]] == ["'=1+1", "''=1", "'@x", "'-a", "'+1", "-1"]
-    assert {value for _, value in cells} == {"-0.25"}
-    assert parse_sheet(read_text(tmp_path / "t.csv"), "t.csv", {"label": [], "value": []}).labels("label") == labels

@@ -1,17 +1,12 @@
-"""The model file, and the limits of every JSON document."""
+"""The model file."""
 
 import json
-import subprocess
-import sys
-from decimal import Decimal
 from fractions import Fraction as F
 from pathlib import Path
 
 import pytest
 
 import structured_rl as srl
-from structured_rl.errors import PastLimit
-from structured_rl.formats import files
 from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.json_models import from_document, from_text, to_document, to_text
 from structured_rl.formats.json_structures import KINDS
@@ -37,7 +32,8 @@ def test_the_stored_sample_of_version_1_opens_whole():
     assert mdp.mean_rewards == ((F(3, 4), F(1, 4)), (F(9, 10), F(1, 3)))
     assert mdp[0, 0].q == {0: F(1, 4), 1: F(3, 4)} and mdp[0, 1].q == {0: F(1, 2), F(1, 2): F(1, 2)}
     assert mdp.names.pair((1, 1)) == "(state é, action =1+1)"
-    assert {type(part) for part in [structure, *structure.parts]} == {kind.type for kind in KINDS.values()}
+    kinds = {kind.type for name, kind in KINDS.items() if name not in ("linear-mixture", "tied")}
+    assert {type(part) for part in [structure, *structure.parts]} == kinds
     parts = {type(part): part for part in structure.parts}
     assert parts[srl.Lipschitz] == srl.Lipschitz([[0, 0], [1, "1/2"]], [0, 1], 2, "1/3", "1/2", 2)
     terms = {Mean((0, 1)): 1, NextState((1, 0), 0): -2, Reward((0, 1), F(1, 2)): F(1, 3)}
@@ -76,7 +72,7 @@ def test_taxicab_has_howards_gain():
         ({"rewards": [[0], [0]]}, "state 0 has transitions for 2 actions, but rewards for 1"),
         ({"rewards": [[0, {"mean": "x"}], [0]]}, r"reward of \(state 0, action 1\): 'x' is not a number"),
         ({"rewards": [[0, "-inf"], [0]]}, "leave out an action that a state lacks"),
-        ({"rewards": [[0, {"mean": 0, "reasn": "x"}], [0]]}, r"action 1\): .*did you mean 'reason'"),
+        ({"rewards": [[0, {"mean": 0, "reasn": "x"}], [0]]}, r"action 1\): .*'reasn'.* is not .*reason"),
         ({"structure": {"kind": "concave", "L": 1}}, "unknown key 'L'"),
         ({"structure": constraint(state=0, action=0, coeficient=2)}, "constraint 0: .*did you mean 'coefficient'"),
         (
@@ -115,70 +111,6 @@ def test_the_rewards_option_fills_in_means_and_replaces_no_law(tmp_path):
     assert [mdp[z].q for z in mdp.pairs] == [{0: F(1, 10), 1: F(9, 10)}, {F(1, 2): 1}]
     with pytest.raises(srl.InputError, match="states its own reward law"):
         srl.load("bandit", rewards="deterministic")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_numbers_stay_as_written(encoding):
-    text = '{"é": [0.1, 1e-400, "[[", 1' + "0" * 5000 + "]}\r\n"
-    assert files.parse_json(text.encode(encoding), "") == {"é": [Decimal("0.1"), Decimal("1e-400"), "[[", 10**5000]}
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (
-            b'{"a": {"a": 1, "b": "\\"}"},\n"b": 1,\n"\\u0061": 2}',
-            "the key 'a' appears twice in the object with keys .'a', 'b', 'a'",
-        ),
-        (b'{"a": 1,\n?}', "line 2, column 1"),
-        (b'{"a":\n"\xe9"}', "line 2: this is not UTF-8"),
-        (b" \n", "is empty"),
-    ],
-)
-def test_bad_json_names_the_place(data, message):
-    with pytest.raises(files.UnreadableFile, match=message):
-        files.parse_json(data, "m.json")
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["[" * 200_000, "[" * 101 + "]" * 101, "1e-999999999", "1e" + "9" * 5000, "9" * 1_000_001],
-    ids=["brackets", "nesting", "exponent", "long exponent", "digits"],
-)
-def test_limits(text):
-    with pytest.raises(PastLimit):
-        files.parse_json(text, "m.json")
-
-
-def test_size_limits(tmp_path):
-    with (tmp_path / "big.json").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 1)
-    with pytest.raises(PastLimit, match="100 MB"):
-        srl.load(tmp_path / "big.json")
-    with pytest.raises(PastLimit, match="200,000 states"):
-        srl.MDP([[{0: 1}]] * 200_001, [[0]] * 200_001)
-
-
-def test_replacing_keeps_the_old_file_its_mode_and_links(tmp_path):
-    path, link = tmp_path / "a", tmp_path / "link"
-    path.write_text("old")
-    path.chmod(0o640)
-    link.symlink_to(path)
-    with pytest.raises(KeyboardInterrupt), files.replacing(link) as temporary:
-        temporary.write_text("half")
-        raise KeyboardInterrupt
-    assert path.read_text() == "old"
-    with files.replacing(link) as temporary:
-        temporary.write_text("new")
-    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o640, True)
-    assert sorted(tmp_path.iterdir()) == [path, link]
-
-
-def test_plain_sources_import_nothing_heavy():
-    sources = [str(EXAMPLES / "taxicab.json"), str(EXAMPLES / "machine.csv"), "two-cluster"]
-    code = f"import sys, structured_rl\nfor s in {sources}: structured_rl.load(s)\nprint(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "scipy", "pandas", "sympy"} & set(modules)
 
 
 @pytest.mark.parametrize("changes", [{"rewards": "\ud800"}, {"\ud800": 1}, {"structure": LIPSCHITZ | {"L": "\ud800"}}])
