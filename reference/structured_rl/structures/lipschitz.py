@@ -9,7 +9,11 @@ from structured_rl.exact.enclosures import Extended, Real, interval
 from structured_rl.exact.functions import maximum
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import Number
-from structured_rl.reading.positions import (
+from structured_rl.spec import lipschitz
+from structured_rl.spec.lipschitz import Embedding
+from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.structure import Constraint
+from structured_rl.structures.positions import (
     ActionNumbers,
     Positions,
     action_points,
@@ -17,10 +21,6 @@ from structured_rl.reading.positions import (
     require_positions,
     require_same_actions,
 )
-from structured_rl.spec import lipschitz
-from structured_rl.spec.lipschitz import Embedding
-from structured_rl.spec.model import MDP, Pair
-from structured_rl.spec.structure import Constraint
 
 _MOST_KEPT = 100_000
 
