@@ -11,8 +11,9 @@ from structured_rl.exact.functions import log
 from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.search.structured.bound import find_structured_proof
-from structured_rl.search.structured.cases import Region, Subproblem
+from structured_rl.search.structured.cases import Question, Subproblem
 from structured_rl.search.structured.membership import membership
+from structured_rl.search.structured.regions import Region
 from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.structure import Mean, NextState
 from structured_rl.witness.structured import check_structured
@@ -53,8 +54,8 @@ def test_theorem_2_through_the_convex_programs(seed):
 
 
 def convex_programs_prove(setting, eta):
-    region = Region(setting, [], set(setting.model.pairs) - set(setting.suboptimal))
-    answers = [Subproblem(region, target_at(setting, z)).answer(eta, 1e-10, srl.INFINITY) for z in setting.suboptimal]
+    region = Region(setting, [])
+    answers = [Subproblem(region, target_at(setting, z)).answer(Question(eta, 1e-10)) for z in setting.suboptimal]
     phi = setting.model
     reached = [information(eta, divergences(phi, phi.changed(a.alternatives[0][1].changes))) for a in answers]
     assert all(answer.bound <= value <= answer.bound * (1 + WIDTH / 10) for answer, value in zip(answers, reached))

@@ -1,6 +1,7 @@
-"""A starting basis for an exact linear program, from HiGHS."""
+"""From HiGHS: a starting basis for an exact linear program, or a solution in floats."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
@@ -19,11 +20,24 @@ _OPTIONS: dict[str, bool | int | float | str] = {
 }
 
 
+@dataclass(frozen=True)
+class FloatOptimum:
+    basis: Basis
+    primal: list[float]
+    dual: list[float]
+
+
 def propose_basis(program: LinearProgram) -> Basis | None:
     """A basis that is probably optimal. With None, the exact simplex method starts from its own."""
     columns = frozenset(j for row in program.rows for j in row)
     if len(columns) == len(program.rows) and all(len(row) == 1 for row in program.rows):
         return columns
+    solution = propose_solution(program)
+    return solution.basis if solution else None
+
+
+def propose_solution(program: LinearProgram) -> FloatOptimum | None:
+    """Probably optimal to about nine digits. None if the program is small, or HiGHS fails."""
     if sum(map(len, program.rows)) <= _WORTH_PROPOSING:
         return None
     # The first solve in a thread fixes HiGHS's number of threads there, and a solve that asks for another fails.
@@ -32,7 +46,7 @@ def propose_basis(program: LinearProgram) -> Basis | None:
         return thread.submit(_ask_highs, program).result()
 
 
-def _ask_highs(program: LinearProgram) -> Basis | None:
+def _ask_highs(program: LinearProgram) -> FloatOptimum | None:
     import highspy
 
     size, count = len(program.costs), len(program.rows)
@@ -43,7 +57,7 @@ def _ask_highs(program: LinearProgram) -> Basis | None:
     lp.col_upper_ = [highspy.kHighsInf] * size
     lp.row_upper_ = [highspy.kHighsInf] * count
     try:
-        lp.col_cost_, lp.row_lower_, lp.a_matrix_.value_ = _scaled(program)
+        lp.col_cost_, lp.row_lower_, lp.a_matrix_.value_, primal_units, dual_units = _scaled(program)
     except (OverflowError, ZeroDivisionError):
         return None
     lp.a_matrix_.format_ = highspy.MatrixFormat.kRowwise
@@ -59,21 +73,31 @@ def _ask_highs(program: LinearProgram) -> Basis | None:
     if not basis.valid:
         return None
     statuses = [*basis.col_status, *basis.row_status]
-    return frozenset(j for j, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic)
+    solution = solver.getSolution()
+    return FloatOptimum(
+        frozenset(j for j, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic),
+        [x * unit for x, unit in zip(solution.col_value, primal_units)],
+        [y * unit for y, unit in zip(solution.row_dual, dual_units)],
+    )
 
 
-def _scaled(program: LinearProgram) -> tuple[list[float], list[float], list[float]]:
-    """Costs, bounds and coefficients of order 1. HiGHS treats a tiny coefficient as 0, and scaling keeps the basis."""
+def _scaled(program: LinearProgram) -> tuple[list[float], ...]:
+    """Costs, bounds and coefficients of order 1, and the units of their primal and dual solutions.
+
+    HiGHS treats a tiny coefficient as 0, and scaling keeps the basis.
+    """
     units = [abs(_float(cost)) or 1.0 for cost in program.costs]
-    bounds, values = [], []
+    bounds, values, dual_units = [], [], []
     for row, bound in zip(program.rows, program.bounds):
         entries = [_float(value) / units[j] for j, value in row.items()]
         largest = max(map(abs, entries), default=0.0) or 1.0
         values += [entry / largest for entry in entries]
         bounds.append(_float(bound) / largest)
+        dual_units.append(1 / largest)
     sizes = sorted(abs(bound) for bound in bounds if bound)
     typical = sizes[len(sizes) // 2] if sizes else 1.0
-    return [_float(cost) / unit for cost, unit in zip(program.costs, units)], [b / typical for b in bounds], values
+    costs = [_float(cost) / unit for cost, unit in zip(program.costs, units)]
+    return costs, [bound / typical for bound in bounds], values, [typical / unit for unit in units], dual_units
 
 
 def _float(value: Fraction) -> float:

@@ -1,6 +1,6 @@
 """Proofs for the constants that are values of a finite covering program."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from structured_rl.exact.enclosures import Enclosure, Extended, Real, interval
@@ -32,13 +32,18 @@ def propose_rates_and_prices(
     denominators = {price.denominator for price in allocation.prices}
     if rational and sum(denominator.bit_length() for denominator in denominators) <= _EXACT_BITS:
         return allocation.rates, allocation.prices
-    prices = [round_down(price, bits) for price in allocation.prices]
+    rates = {z: round_up(rate, bits) for z, rate in allocation.rates.items()}
+    return rates, affordable(setting, high, allocation.prices, bits)
+
+
+def affordable(setting: Setting, covering: Covering, prices: Sequence[Fraction], bits: int) -> tuple[Fraction, ...]:
+    """The prices, rounded and scaled down until they charge no pair more than its gap."""
+    prices = [round_down(price, bits) for price in prices]
     overload = ONE
-    for z, charge in charges(high, prices).items():
+    for z, charge in charges(covering, prices).items():
         _, most = interval(charge, Fraction(1, 2**bits))
         overload = max(overload, most / setting.gap(z))
-    rates = {z: round_up(rate, bits) for z, rate in allocation.rates.items()}
-    return rates, tuple(round_down(price / overload, bits) for price in prices)
+    return tuple(round_down(price / overload, bits) for price in prices)
 
 
 def propose_kl_proof(setting: Setting, structure: Lipschitz | None, bits: int) -> CoveringProof:

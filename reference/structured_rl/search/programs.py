@@ -1,13 +1,15 @@
-"""The linear program over rates that a set of cuts leaves, solved exactly."""
+"""The linear program over rates that a set of cuts leaves."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
+
 from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.linear_programs import LinearProgram, Optimum, minimise
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.search.bases import propose_basis
+from structured_rl.search.bases import propose_basis, propose_solution
 from structured_rl.spec.covering import Allocation, Covering, allocate
 from structured_rl.spec.model import Pair
 
@@ -27,6 +29,27 @@ class RateProgram:
             return allocate(self.costs, Covering(cuts), propose_basis)
         optimum = self.optimum(cuts)
         return Allocation(dict(zip(self.costs, optimum.primal)), optimum.dual[: len(cuts)])
+
+    def estimate(self, cuts: Sequence[Weights], accuracy: float) -> Allocation | None:
+        """The same in floats, with prices that the costs can pay. None unless floats show it to be this accurate."""
+        program = self._program(cuts, [ONE] * len(cuts))
+        solution = None if self.balances else propose_solution(program)
+        if solution is None:
+            return None
+        weights = np.zeros((len(cuts), len(self.costs)))
+        for i, row in enumerate(program.rows):
+            weights[i, list(row)] = [weight.numerator / weight.denominator for weight in row.values()]
+        costs, rates, prices = (
+            np.array(program.costs, float),
+            np.maximum(solution.primal, 0),
+            np.maximum(solution.dual, 0),
+        )
+        with np.errstate(all="ignore"):
+            rates /= (weights @ rates).min()
+            prices /= (prices @ weights / costs).max()
+            if not costs @ rates < (1 + accuracy) * prices.sum() < np.inf:
+                return None
+        return Allocation(dict(zip(self.costs, map(Fraction, rates))), tuple(map(Fraction, prices)))
 
     def optimum(self, cuts: Sequence[Weights]) -> Optimum:
         """Its dual holds the prices of the cuts, then those of the balances.
@@ -49,7 +72,10 @@ class RateProgram:
         return exact_sum([rate * self.costs[z] for z, rate in parts])
 
     def _minimise(self, rows: Sequence[Weights], bounds: Sequence[Fraction]) -> Optimum:
+        program = self._program(rows, bounds)
+        return minimise(program, propose_basis(program))
+
+    def _program(self, rows: Sequence[Weights], bounds: Sequence[Fraction]) -> LinearProgram:
         column = {z: j for j, z in enumerate(self.costs)}
         numbered = [{column[z]: weight for z, weight in row.items()} for row in rows]
-        program = LinearProgram(list(self.costs.values()), numbered, bounds)
-        return minimise(program, propose_basis(program))
+        return LinearProgram(list(self.costs.values()), numbered, bounds)

@@ -57,13 +57,12 @@ class Unimodal(AlongActions):
     def conditions(self, mdp: MDP) -> Sequence[AnyOf]:
         unions = []
         for x, line in enumerate(self._lines(mdp)):
-            pieces = [
-                [_slope(z, right, rising=line[z] < peak) for z, right in pairwise(line)] for peak in line.values()
-            ]
+            rising = [_slope(z, right, ONE) for z, right in pairwise(line)]
+            falling = [_slope(z, right, -ONE) for z, right in pairwise(line)]
+            pieces = [rising[:peak] + falling[peak:] for peak in range(len(line))]
             unions.append(AnyOf(pieces, f"the mean rewards of state {mdp.names.state(x)} have a single peak"))
         return unions
 
 
-def _slope(z: Pair, right: Pair, rising: bool) -> Linear:
-    sign = ONE if rising else -ONE
+def _slope(z: Pair, right: Pair, sign: Fraction) -> Linear:
     return Linear({Mean(z): sign, Mean(right): -sign}, ZERO, "the means rise to the peak and then fall")

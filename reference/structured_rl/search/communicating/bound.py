@@ -18,8 +18,9 @@ from structured_rl.search.communicating.routes import Routes
 from structured_rl.search.communicating.within import add_models_within
 from structured_rl.search.progress import Progress
 from structured_rl.search.structured.bound import search_by_pair, theorem_2
-from structured_rl.search.structured.cases import Region, Subproblem
+from structured_rl.search.structured.cases import Question, Subproblem
 from structured_rl.search.structured.planes import CuttingPlanes, Feasible, search_bits
+from structured_rl.search.structured.regions import Region
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Structure, Unstructured
@@ -68,7 +69,7 @@ def _no_known_reward_is_better(communicating: CommunicatingClass, conditions: Se
         return None
     region = Region(flat, conditions)
     rates = dict.fromkeys(flat.suboptimal, ONE)
-    answers = {z: Subproblem(region, target_at(flat, z)).answer(rates, 1e-6, INFINITY) for z in flat.suboptimal}
+    answers = {z: Subproblem(region, target_at(flat, z)).answer(Question(rates, 1e-6)) for z in flat.suboptimal}
     if any(answer.bound is not INFINITY for answer in answers.values()):
         return None
     arguments = {z: answer.argument for z, answer in answers.items()}
@@ -92,7 +93,7 @@ def _by_classes(
     rates = theorem_2(strict, program, search_bits(width))[0].rates
     try:
         with np.errstate(all="raise", under="ignore"):
-            answers = [case.answer(rates, 1e-6, INFINITY) for case in cases]
+            answers = [case.answer(Question(rates, 1e-6)) for case in cases]
     except ArithmeticError:
         return None
     arguments = [answer.argument for answer in answers]
@@ -104,7 +105,7 @@ def _by_classes(
 
     planes = CuttingPlanes(strict, program, width, Feasible(rates, arguments, level, program.cost(rates) / level))
     planes.narrow(cases, progress)
-    confusing = [with_policy(communicating, cut.alternative) for cut in planes.binding_cuts()]
+    confusing = [with_policy(communicating, cut.alternative) for _, cut in planes.binding_cuts()]
     lower = priced(communicating, strict, confusing, planes.bits)
     rates, arguments = planes.rates_and_arguments()
     by_class = dict(zip(targets, arguments))

@@ -8,7 +8,8 @@ import numpy as np
 
 from structured_rl.search.communicating.lower import Pool
 from structured_rl.search.communicating.routes import Routes
-from structured_rl.search.structured.cases import Region, Subproblem
+from structured_rl.search.structured.cases import Question, Subproblem
+from structured_rl.search.structured.regions import Region
 from structured_rl.spec.structure import Condition, Linear
 from structured_rl.witness.proofs import Alternative
 from structured_rl.witness.targets import target_at
@@ -24,7 +25,7 @@ def add_models_within(pool: Pool, routes: Routes) -> None:
         found: list[Alternative] = []
         for case in cases:
             with suppress(ArithmeticError), np.errstate(all="raise", under="ignore"):
-                found += [alternative for _, alternative in case.answer(rates, 1e-6, enough).alternatives]
+                found += [alternative for _, alternative in case.answer(Question(rates, 1e-6, enough)).alternatives]
         if not pool.add_exact(found):
             break
 

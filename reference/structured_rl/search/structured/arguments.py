@@ -24,7 +24,8 @@ from structured_rl.witness.targets import Target
 NO_MULTIPLIERS = Multipliers(ZERO, {}, {}, {})
 
 _BITS = 60
-_FLOAT_RATES = Fraction(1, 10**12), 10**12
+_MINOR = 1e-5
+_FLOAT_RATE_BITS = 40
 _INDISTINGUISHABLE_FROM_ZERO = Fraction(1, 2**4000)
 
 
@@ -72,6 +73,13 @@ def scaled(argument: Argument, factor: Fraction) -> Argument:
     )
 
 
+def major(multipliers: Multipliers) -> Multipliers:
+    """Without those that are far smaller than the largest. They belong to rates that are only a trace."""
+    sizes = {i: abs(float(mu)) for i, mu in multipliers.linear.items()}
+    least = _MINOR * max(sizes.values(), default=0)
+    return replace(multipliers, linear={i: multipliers.linear[i] for i, size in sizes.items() if size > least})
+
+
 def _without_left_out_means(setting: Setting, conditions: Sequence[Condition], multipliers: Multipliers) -> Multipliers:
     """Adjust the largest multipliers, so that the price of each left-out mean is exactly 0 and not just nearly."""
     linear = dict(multipliers.linear)
@@ -93,13 +101,13 @@ def _without_left_out_means(setting: Setting, conditions: Sequence[Condition], m
 
 def _best_nu(priced: PricedLaw, rate: Fraction) -> Fraction:
     """The ν at which η p / (ν + price) sums to 1. A large rate goes with a small gap, and needs more digits."""
-    if priced.prices.highest == priced.least:
-        return rate - priced.least
     distance = -priced.least + priced.prices
-    if _FLOAT_RATES[0] < rate < _FLOAT_RATES[1]:
+    if not any(distance.numerators.values()):
+        return rate - priced.least
+    if abs(rate.numerator.bit_length() - rate.denominator.bit_length()) < _FLOAT_RATE_BITS:
         rough = float_tilt(priced.law, distance)
         rough.move_to(1 / float(rate))
-        return rate * Fraction(rough.level) - priced.least
+        return sum_of_products([(rate, Fraction(rough.level)), (-1, priced.least)])
     with localcontext(precision(_BITS + int(rate).bit_length())) as context:
         tilt = decimal_tilt(priced.law, distance)
         tilt.move_to(1 / to_decimal(rate, context))

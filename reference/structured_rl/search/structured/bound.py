@@ -6,12 +6,13 @@ from fractions import Fraction
 from structured_rl.exact.functions import round_up
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE, ZERO
-from structured_rl.search.coverings import propose_rates_and_prices
+from structured_rl.search.coverings import affordable
 from structured_rl.search.programs import RateProgram
 from structured_rl.search.progress import Progress, silent
 from structured_rl.search.structured.arguments import scaled, without_structure
-from structured_rl.search.structured.cases import Region, Subproblem
+from structured_rl.search.structured.cases import Subproblem
 from structured_rl.search.structured.planes import CuttingPlanes, Feasible, search_bits
+from structured_rl.search.structured.regions import Region
 from structured_rl.spec.covering import Covering
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
@@ -35,17 +36,11 @@ def find_structured_proof(
     program = RateProgram({z: setting.gap(z) for z in setting.suboptimal})
     planes = search_by_pair(setting, conditions, program, width, progress)
     rates, arguments = planes.rates_and_arguments()
-    cuts = planes.binding_cuts()
-    covering = Covering([cut.weights for cut in cuts])
-    _, prices = propose_rates_and_prices(setting, covering, covering, planes.bits)
-    binding = [(cut.alternative, price) for cut, price in zip(cuts, prices) if price]
-    binding.sort(key=lambda priced: priced[0].pair)
-    return StructuredProof(
-        rates,
-        dict(zip(setting.suboptimal, arguments)),
-        [alternative for alternative, _ in binding],
-        [price for _, price in binding],
-    )
+    binding = sorted(planes.binding_cuts(), key=lambda priced: priced[1].alternative.pair)
+    covering = Covering([cut.weights for _, cut in binding])
+    prices = affordable(setting, covering, [price for price, _ in binding], planes.bits)
+    alternatives = [cut.alternative for _, cut in binding]
+    return StructuredProof(rates, dict(zip(setting.suboptimal, arguments)), alternatives, prices)
 
 
 def search_by_pair(

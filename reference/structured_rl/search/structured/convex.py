@@ -22,20 +22,18 @@ from structured_rl.witness.proofs import Alternative, Multipliers
 class ConvexProgram:
     """It is solved for one η after another, each time from the last solution."""
 
-    def __init__(self, system: System, conditions: Sequence[Condition], eta: Rates, solver: QuadraticSolver) -> None:
+    def __init__(self, system: System, conditions: Sequence[Condition], solver: QuadraticSolver) -> None:
         self.system = system
+        self.conditions = conditions
         self.floats = FloatSystem(system, solver)
         self.multipliers: Multipliers | None = None
         """Those of the last solution, or those that prove that the system has no model."""
+        self.is_empty = False
         self._step: Array | None = None
+        self._solved_for: Rates | None = None
         self._face: Face | None = None
         self._rounding: Rounding | None = None
         self._inner_model: Alternative | None = None
-        self._find_inner_model(conditions, eta)
-
-    @property
-    def is_empty(self) -> bool:
-        return self._rounding is None
 
     def steps(self) -> dict[Law, Array]:
         """The last solution, at the laws that it moves."""
@@ -45,24 +43,39 @@ class ConvexProgram:
         noise = 1e-6 * self.floats.unit_near(self._step) * self.floats.finest_scale
         return {law: step for law, step in steps.items() if np.abs(step).max() > noise}
 
-    def minimiser(self, eta: Rates, accuracy: float, hint: Mapping[Law, Array]) -> Alternative | None:
-        """A model near the minimum, if there is any. The hint holds the `steps` of a similar program."""
+    def solve(self, eta: Rates, accuracy: float, hint: Mapping[Law, Array], hasty: bool) -> None:
+        """Find the minimum in floats, and its multipliers. The hint holds the `steps` of a similar program.
+
+        A hasty solver looks for an inner model only if floats fail without one.
+        """
+        if not hasty:
+            self._find_inner_model(eta)
+        if self.is_empty or eta is self._solved_for:
+            return
+        start = self._first_start(hint) if self._step is None else self._step
+        found = newton.minimise(self.floats, {z: float(rate) for z, rate in eta.items()}, start, accuracy)
+        self._solved_for = None if found.step is None else eta
+        if found.step is not None:
+            self.multipliers = self._multipliers(found.duals)
+            self._step = found.step
+        elif hasty and self._rounding is None:
+            self.solve(eta, accuracy, hint, hasty=False)
+
+    def model(self, eta: Rates) -> Alternative | None:
+        """A model near the last minimum, if the system has any."""
+        self._find_inner_model(eta)
         if self._rounding is None:
             return None
-        start = self._first_start(self._rounding.inner, hint) if self._step is None else self._step
-        found = newton.minimise(self.floats, {z: float(rate) for z, rate in eta.items()}, start, accuracy)
-        if found.step is None:
+        if self._step is None or eta is not self._solved_for:
             return self._inner_model
-        self.multipliers = self._multipliers(found.duals)
-        self._step = found.step
         if self._face is None:
-            if alternative := self._rounding.near(found.step):
+            if alternative := self._rounding.near(self._step):
                 return alternative
             self._find_exact_face()
-        return self._rounded_on_face(found.step)
+        return self._rounded_on_face(self._step)
 
-    def _first_start(self, inner: Array, hint: Mapping[Law, Array]) -> Array:
-        start = inner.copy()
+    def _first_start(self, hint: Mapping[Law, Array]) -> Array:
+        start = self._rounding.inner.copy() if self._rounding else np.zeros(len(self.floats.base))
         for law, own in self.system.laws.items():
             if law in hint and len(hint[law]) == len(own):
                 start[own] = hint[law]
@@ -76,8 +89,10 @@ class ConvexProgram:
         share = Fraction(1e-12 * min(1, self.floats.unit) * self.floats.finest_scale)
         return self.system.alternative(nearest_point(self.system, self._face, step.tolist(), share))
 
-    def _find_inner_model(self, conditions: Sequence[Condition], eta: Rates) -> None:
+    def _find_inner_model(self, eta: Rates) -> None:
         """Floating point settles the clear cases. Ties and hidden equalities need the exact program."""
+        if self._rounding or self.is_empty:
+            return
         system = self.system
         guess = newton.inner_point(self.floats)
         if guess.step is not None:
@@ -87,9 +102,10 @@ class ConvexProgram:
                 return
         else:
             refutation = self._multipliers(guess.duals)
-            bound, _ = completed(system.setting, conditions, system.target, eta, refutation)
+            bound, _ = completed(system.setting, self.conditions, system.target, eta, refutation)
             if bound is INFINITY:
                 self.multipliers = refutation
+                self.is_empty = True
                 return
         self._find_exact_face()
 
@@ -98,6 +114,7 @@ class ConvexProgram:
         if isinstance(face, Multipliers):
             self.multipliers = face
             self._rounding = None
+            self.is_empty = True
             return
         inner = np.array([float(value - base) for value, base in zip(face.point, self.system.base)])
         self._face = face

@@ -6,7 +6,8 @@ from structured_rl.exact.enclosures import Operand, Real, interval
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.search.structured.arguments import scaled, without_structure
-from structured_rl.search.structured.cases import Region, Subproblem
+from structured_rl.search.structured.cases import Question, Subproblem
+from structured_rl.search.structured.regions import Region
 from structured_rl.search.structured.scaling import within_float_range
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
@@ -30,7 +31,7 @@ def _attempts(region: Region, z: Pair, eta: Rates, level: Real) -> Iterator[Evid
     per_unit: Rates = {pair: INFINITY if value is INFINITY else value / unit for pair, value in eta.items()}
     answer = None
     with within_float_range():
-        answer = Subproblem(region, target_at(region.setting, z)).answer(per_unit, accuracy=1e-12, enough=ONE)
+        answer = Subproblem(region, target_at(region.setting, z)).answer(Question(per_unit, 1e-12, ONE))
     if answer:
         yield scaled(answer.argument, unit), [alternative for _, alternative in answer.alternatives]
     yield _by_theorem_2(region, z, eta, bits=160)

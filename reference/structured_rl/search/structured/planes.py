@@ -1,22 +1,25 @@
 """Cutting planes: each confusing model is a linear cut on η, and each η asks for its closest models."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
 
+from structured_rl.display import numbers
 from structured_rl.exact.distributions import mixture
 from structured_rl.exact.enclosures import Real, bits_for
 from structured_rl.exact.functions import round_down, round_up
 from structured_rl.exact.infinity import INFINITY
-from structured_rl.exact.rationals import ONE, ZERO, short_text
+from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.search.programs import RateProgram, Weights
 from structured_rl.search.progress import Progress
 from structured_rl.search.structured.arguments import scaled
-from structured_rl.search.structured.cases import Answer, Subproblem, is_large
+from structured_rl.search.structured.cases import Answer, Question, Subproblem
+from structured_rl.search.structured.regions import is_hasty, is_large
 from structured_rl.search.structured.scaling import within_float_range
+from structured_rl.spec.covering import Allocation
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
@@ -53,7 +56,7 @@ class CuttingPlanes:
 
     def __init__(self, setting: Setting, program: RateProgram, width: Fraction, best: Feasible) -> None:
         self.setting = setting
-        self.phi = setting.model
+        self.hasty = is_hasty(setting)
         self.program = program
         self.width = width
         self.best = best
@@ -70,10 +73,9 @@ class CuttingPlanes:
         with within_float_range():
             self._narrow(cases, progress)
 
-    def binding_cuts(self) -> list[Cut]:
-        """The cuts with a positive price, and some averages of them."""
-        self._solve_cuts(keep_recent=0)
-        return self.cuts
+    def binding_cuts(self) -> list[tuple[Fraction, Cut]]:
+        """The cuts with a positive price, after their prices."""
+        return [(price, cut) for price, cut in zip(self._allocation().prices, self.cuts) if price]
 
     def rates_and_arguments(self) -> tuple[Weights, list[Argument]]:
         """The rates get a little slack, so that a later test of their membership is not on the boundary."""
@@ -87,20 +89,20 @@ class CuttingPlanes:
         if self._narrow_enough(lower):
             return
         cases = list(lazy_cases)
+        queue = deque(sorted(cases, key=lambda case: self.setting.gap(case.target.pair)) if self.hasty else cases)
         eta = self._floored(self.best.rates, self.best.cost)
         narrowest, stalled = ONE, 0
         for number in count(1):
             # In the first round every case must find a model. Later, one that η nearly satisfies is left alone.
-            enough = INFINITY if number == 1 else 1 - self.width / 10
-            accuracy = self._accuracy(lower)
-            state = f"K_structured is between {short_text(lower)} and {short_text(self.best.cost)}; round {number}"
-            answers: list[Answer] = []
-            for case in cases:
-                progress(f"{state}, case {len(answers) + 1} of {len(cases)}")
-                answers.append(case.answer(eta, accuracy, enough))
-                for source, alternative in answers[-1].alternatives:
-                    self.add(alternative, source)
-            self._offer(eta, answers)
+            enough = INFINITY if number == 1 else 1 - self.width / (2 if self.hasty else 10)
+            # A few cuts often satisfy most cases, so the first rounds end early.
+            most_cuts = 2 ** (number + 1) if self.hasty else len(cases)
+            question = Question(eta, self._accuracy(lower), enough, one_model=most_cuts < len(cases))
+            state = (
+                f"K_structured is between {numbers.number(lower)} and {numbers.number(self.best.cost)}; round {number}"
+            )
+            answers = self._round(queue, question, most_cuts, progress, state)
+            self._offer(eta, [answers.get(case, Answer()) for case in cases])
             lower, cheapest = self._solve_cuts(keep_recent)
             if self._narrow_enough(lower):
                 return
@@ -112,12 +114,26 @@ class CuttingPlanes:
                 return
             eta = self._floored(cheapest, lower or self.best.cost)
 
+    def _round(
+        self, queue: deque[Subproblem], question: Question, most_cuts: int, progress: Progress, state: str
+    ) -> dict[Subproblem, Answer]:
+        """Ask the cases in turn, until each has answered or so many have given a cut."""
+        answers: dict[Subproblem, Answer] = {}
+        while len(answers) < len(queue) and most_cuts:
+            progress(f"{state}, case {len(answers) + 1} of {len(queue)}")
+            answer = answers[queue[0]] = queue[0].answer(question)
+            queue.rotate(-1)
+            most_cuts -= bool(answer.alternatives)
+            for source, alternative in answer.alternatives:
+                self.add(alternative, source)
+        return answers
+
     def _narrow_enough(self, lower: Fraction) -> bool:
         return self.best.cost - lower <= self.width * Fraction(9, 10) * self.best.cost
 
     def _accuracy(self, lower: Fraction) -> float:
         """A round at best squares the width, so a large model's early rounds need no more accuracy than that."""
-        aim = max(self.width, (1 - lower / self.best.cost) ** 2) if is_large(self.phi) else self.width
+        aim = max(self.width, (1 - lower / self.best.cost) ** 2) if is_large(self.setting) else self.width
         return max(float(aim) / 100, 1e-14)
 
     def _floored(self, eta: Weights, value: Fraction) -> Weights:
@@ -145,12 +161,17 @@ class CuttingPlanes:
 
     def _solve_cuts(self, keep_recent: int) -> tuple[Fraction, Weights]:
         """The least cost and the cheapest rates under the cuts. Of the cuts without a price, only recent ones stay."""
-        allocation = self.program.allocate([cut.rounded for cut in self.cuts])
+        allocation = self._allocation()
         priced = list(zip(allocation.prices, self.cuts))
         first_recent = len(priced) - keep_recent
         self.cuts = [cut for i, (price, cut) in enumerate(priced) if price or i >= first_recent]
         self._add_averages(priced)
         return allocation.value, allocation.rates
+
+    def _allocation(self) -> Allocation:
+        rows = [cut.rounded for cut in self.cuts]
+        estimate = self.program.estimate(rows, float(self.width) / 50) if self.hasty else None
+        return estimate or self.program.allocate(rows)
 
     def _add_averages(self, priced: Iterable[tuple[Fraction, Cut]]) -> None:
         """KL is convex, so the priced average of one case's models makes a better cut than they do together."""
@@ -160,7 +181,7 @@ class CuttingPlanes:
                 by_case[cut.source].append((round_down(price, 24), cut.alternative))
         for case, parts in by_case.items():
             if len(parts) > 1:
-                average = _average(self.phi, parts)
+                average = _average(self.setting.model, parts)
                 if not case.region.broken_by(average):
                     self.add(average)
 

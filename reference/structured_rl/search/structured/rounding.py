@@ -9,6 +9,7 @@ import numpy as np
 
 from structured_rl.exact.distributions import over_common_denominator
 from structured_rl.exact.linear_systems import echelon_form
+from structured_rl.exact.products import sum_of_products
 from structured_rl.search.structured.quadratic import Array
 from structured_rl.search.structured.scaling import FloatSystem
 from structured_rl.search.structured.systems import Row, System
@@ -49,7 +50,7 @@ class Rounding:
         multiples: list[Fraction | int] = [int(k) for k in np.rint(np.ldexp(step, bits)).tolist()]
         multiples.append(1 << bits)  # At the index _CONSTANT.
         for i, terms in self._dependent.items():
-            multiples[i] = sum(k * multiples[j] for j, k in terms.items())
+            multiples[i] = sum_of_products((k, multiples[j]) for j, k in terms.items())
         masses = [
             (weight << bits) + multiples[i] * total
             for variables, weights, total in self._laws
