@@ -63,8 +63,10 @@ def from_drn(text: str, options: Options) -> MDP:
     def reward(holder: _State | _Action) -> Fraction | int:
         if holder.rewards and len(holder.rewards) != len(names):
             raise UnreadableFile(f"line {holder.line}: it needs one reward for each of {len(names)} reward models")
+        if not holder.rewards or holder.rewards[chosen] == "0":
+            return 0
         with inside(where := f"line {holder.line}"):
-            return repairs.number(holder.rewards[chosen], where) if holder.rewards else 0
+            return repairs.number(holder.rewards[chosen], where)
 
     def rows(state: _State) -> Iterator[Row]:
         earned, law = reward(state), law_of(names[chosen])

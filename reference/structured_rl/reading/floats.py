@@ -15,14 +15,13 @@ from structured_rl.exact.rationals import ZERO, is_decimal, rational
 
 TYPED_DIGITS = 6
 """A decimal with so few means what is written."""
-DOUBLE_ERROR = Fraction(9, 10**16)
-"""What a few operations in floats add. It is just below 1e-15, so that a typed 0.500000000000001 stays above 1/2."""
-SINGLE_ERROR = Fraction(2, 10**7)
 MOST_PLACES = 10
 """Those of a decimal that counts as simple."""
 
-_CHANCE = Fraction(1, 1000)
-_DOUBLE_DIGITS = 15
+# A number's precision is one over the most that rounding has moved it. These allow for a few operations in floats.
+DOUBLE = 10**16 // 9  # Just above 1e15, so that a typed 0.500000000000001 stays above 1/2.
+SINGLE = 10**7 // 2
+_ODDS = 1000
 _MOST_DIGITS = 60
 
 
@@ -39,38 +38,37 @@ def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
     is_typed = digits <= TYPED_DIGITS and 10**TYPED_DIGITS % written.denominator == 0
     if (is_typed and not is_single) or digits > _MOST_DIGITS:
         return written
-    is_double = digits >= _DOUBLE_DIGITS and _prints_as(float(text), text)
-    if is_double and _digits(shortest := repr(float(text))) < _DOUBLE_DIGITS:  # Such as 0.33333333300000001.
+    is_double = digits >= 15 and _prints_as(float(text), text)
+    if is_double and _digits(shortest := repr(float(text))) <= 12:  # 0.33333333300000001 is 0.333333333 again.
         return _decimal_as_meant(shortest, is_single)
     if _is_residue(written, is_single):
         return ZERO
-    size = max(int(abs(written)), 1)
-    if is_single or _spells_a_single(text):
-        for simple in _simple_fractions(written, Fraction(size, 2**24)):
+    size = max(abs(written.numerator) // written.denominator, 1)
+    if is_single or _spells_a_single(text, digits):
+        for simple in _simple_fractions(written, 2**24 // size):
             # Nobody types a single in full, but a program may mean 0.5 + 2**-23.
-            is_computed = digits > 9 and simple != _single(simple) and abs(simple - written) <= SINGLE_ERROR * size
+            is_computed = digits > 9 and simple != _single(simple) and abs(simple - written) * SINGLE <= size
             if is_computed or _single(simple) == _single(text):
                 return simple
-    if is_single:
-        error = SINGLE_ERROR * size
-    elif is_double:
-        error = DOUBLE_ERROR * size
+    if is_single or is_double:
+        precision = (SINGLE if is_single else DOUBLE) // size
     else:
-        error = Fraction(10) ** (Decimal(text).adjusted() + 1 - digits) / 2  # Half a unit of the last digit.
-    return next((simple for simple in _simple_fractions(written, error) if abs(simple - written) <= error), written)
+        precision = 2 * 10 ** max(digits - 1 - Decimal(text).adjusted(), 0)  # Half a unit of the last digit.
+    near = (simple for simple in _simple_fractions(written, precision) if abs(simple - written) * precision <= 1)
+    return next(near, written)
 
 
-def _simple_fractions(written: Fraction, error: Fraction) -> Iterator[Fraction]:
-    """The nearest fraction and the nearest decimal among so few that a match within `error` is no chance."""
-    if count := _CHANCE // max(error, DOUBLE_ERROR):
+def _simple_fractions(written: Fraction, precision: int) -> Iterator[Fraction]:
+    """The nearest fraction and the nearest decimal, among so few that a match at this precision is no chance."""
+    if count := min(precision, DOUBLE) // _ODDS:
         places = min(len(str(count)) - 1, MOST_PLACES)
         yield from filter(None, [written.limit_denominator(math.isqrt(count)), round(written, places)])
 
 
 def _is_residue(written: Fraction, is_single: bool) -> bool:
     """What is left of 1 - 0.7 - 0.3 is a few units of a last binary place, and a truly small number almost never is."""
-    error, units = (SINGLE_ERROR, 2**29) if is_single else (DOUBLE_ERROR, 2**58)
-    if abs(written) > error:
+    precision, units = (SINGLE, 2**29) if is_single else (DOUBLE, 2**58)
+    if abs(written.numerator) * precision > written.denominator:
         return False
     whole = round(written * units)
     return whole != 0 and abs(written * units - whole) < Fraction(1, 10**5)
@@ -92,9 +90,9 @@ def has_single_type(number: object) -> bool:
     return getattr(number, "itemsize", None) == 4
 
 
-def _spells_a_single(text: str) -> bool:
+def _spells_a_single(text: str, digits: int) -> bool:
     """In full, or in the fewest digits. So a typed 0.100000001 is none, since its single is spelt 0.1."""
-    single, digits = _single(text), _digits(text)
+    single = _single(text)
     return _prints_as(single, text) and (digits > 9 or _single(f"{single:.{digits - 1}g}") != single)
 
 

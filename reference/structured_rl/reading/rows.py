@@ -57,32 +57,34 @@ class Repairs:
         is_typed = one <= 10**floats.TYPED_DIGITS and not any(map(floats.has_single_type, row[:1]))
         if is_distribution and (is_typed or set(map(type, row)) <= {Fraction, int}):
             return written
-        if weights := _as_meant(row):
+        are_singles = floats.are_singles(row)
+        if weights := _as_meant(row, are_singles):
             repair = "held rounding errors and became simple fractions"
         elif is_distribution:
             return written
         else:
-            weights, repair = [max(weight, 0) for weight in written], self._why_divided(row, written, one)
+            repair = self._why_divided(written, one, any(map(is_decimal, row)), are_singles)
+            weights = [max(weight, 0) for weight in written]
         total = sum(weights)
         if change := max(abs(new * one - old * total) for new, old in zip(weights, written)):
             self._record("row{} of probabilities " + repair, Fraction(change, one * total), name)
         return weights
 
-    def _why_divided(self, row: Sequence[object], written: Sequence[int], one: int) -> str:
+    def _why_divided(self, written: Sequence[int], one: int, has_decimals: bool, are_singles: bool) -> str:
         """Refuse the row, unless there is a reason to divide it by its sum."""
-        total, least = Fraction(sum(written), one), Fraction(min(written, default=0), one)
-        has_decimals, are_singles = any(map(is_decimal, row)), floats.are_singles(row)
-        residue = floats.SINGLE_ERROR if are_singles else Fraction(1, 10**15)  # In floats, 1 - 0.9 - 0.1 is below 0.
-        if least < 0 and not (has_decimals and -least <= residue):
-            raise InvalidDistribution(f"the probability {short_text(least)} is negative")
+        total, least = sum(written), min(written, default=0)
+        # In floats, 1 - 0.9 - 0.1 is just below 0.
+        if least < 0 and not (has_decimals and -least * (floats.SINGLE if are_singles else 10**15) <= one):
+            raise InvalidDistribution(f"the probability {short_text(Fraction(least, one))} is negative")
         if total <= 0:
             raise EmptyRow("the probabilities sum to 0, not 1")
-        if has_decimals and abs(total - 1) <= (_SINGLES_MISS if are_singles else _PRINTED_MISS):
+        if has_decimals and Fraction(abs(total - one), one) <= (_SINGLES_MISS if are_singles else _PRINTED_MISS):
             return "missed 1 by rounding and got divided by the sum"
         if self.normalize:
             return "got divided by the sum, as asked"
+        shown = _shown(Fraction(total, one), has_decimals)
         advice = "--normalize (normalize=True in Python) divides them by the sum"
-        raise InvalidDistribution(f"the probabilities sum to {_shown(total, has_decimals)}, not 1; {advice}")
+        raise InvalidDistribution(f"the probabilities sum to {shown}, not 1; {advice}")
 
     def _record(self, repair: str, change: Fraction, name: str) -> None:
         """`repair` has braces where its plural has an s."""
@@ -101,23 +103,23 @@ def distribution(outcomes: Iterable[Outcome], probabilities: Iterable[object]) -
     return Distribution(dict(zip(outcomes, Repairs().weights(list(probabilities), ""))))
 
 
-def _as_meant(row: Sequence[object]) -> list[int] | None:
-    """A sum that misses 1 by more than doubles do shows that a row of singles was computed as such."""
-    if weights := _simple_weights(row, are_singles=False):
+def _as_meant(row: Sequence[object], are_singles: bool) -> list[int] | None:
+    """If its numbers miss 1 by more than doubles do, a row of singles was computed in single precision."""
+    most = 10 ** (floats.TYPED_DIGITS if are_singles else floats.MOST_PLACES)
+    if (weights := _simple_weights(map(floats.as_meant, row), most)) or not are_singles:
         return weights
-    if floats.are_singles(row) and (weights := _simple_weights(row, are_singles=True)):
-        return weights if abs(sum(map(floats.as_meant, row)) - 1) > _DOUBLES_MISS else None
-    return None
+    weights = _simple_weights((floats.as_meant(number, is_single=True) for number in row), most)
+    return weights if weights and abs(sum(map(floats.as_meant, row)) - 1) > _DOUBLES_MISS else None
 
 
-def _simple_weights(row: Sequence[object], are_singles: bool) -> list[int] | None:
-    """The weights of the simple fractions that the numbers stand for, if each has one and they are a distribution."""
-    meant = []
-    for number in row:
-        meant.append(floats.as_meant(number, are_singles))
-        if meant[-1].denominator > 10**floats.MOST_PLACES:
+def _simple_weights(meant: Iterable[Fraction], most: int) -> list[int] | None:
+    """Those of the fractions, if no denominator is above `most` and they are a distribution."""
+    row = []
+    for fraction in meant:
+        if fraction.denominator > most:
             return None
-    weights, one = _over_one_denominator(meant)
+        row.append(fraction)
+    weights, one = _over_one_denominator(row)
     return weights if sum(weights) == one and min(weights) >= 0 else None
 
 
