@@ -1,10 +1,13 @@
 """What a proof of each named constant establishes."""
 
 from fractions import Fraction
+from functools import partial
 
+from structured_rl.spec.covering import P
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution, improve
 from structured_rl.spec.policies import Policy
+from structured_rl.spec.relaxations import K_lip, K_un
 from structured_rl.witness.flows import check_flow
 from structured_rl.witness.problem import Constant, Problem
 from structured_rl.witness.proofs import CoveringProof, FalseProof, FlowProof, Proof, StructuredProof, require
@@ -25,11 +28,17 @@ def check_constant(problem: Problem, constant: Constant, proof: Proof) -> tuple[
         return check_flow(problem.communicating, problem.communicating.stays_closed, False, proof)
     if isinstance(proof, StructuredProof):
         return check_structured(problem.setting, problem.conditions, proof)
-    if explicit := problem.explicit_set(constant):
-        require(not proof.kinf, "a witness belongs to no weight")
-        return check_covering(problem.setting, explicit, explicit, proof)
-    low, high = kl_coverings(problem.setting, problem.geometry(constant), proof.kinf)
-    return check_covering(problem.setting, low, high, proof)
+    setting, lipschitz = problem.setting, problem.geometry(constant)
+    if constant == "K_un":
+        low = high = partial(K_un, setting)
+    elif constant == "K_lip" and lipschitz:
+        low = high = partial(K_lip, setting, lipschitz)
+    elif explicit := problem.explicit_set(constant):
+        low = high = partial(P, setting, explicit)
+    else:
+        low, high = (partial(P, setting, F) for F in kl_coverings(setting, lipschitz, proof.kinf))
+    require(low is not high or not proof.kinf, "a witness belongs to no weight")
+    return check_covering(low, high, proof)
 
 
 def check_policy(mdp: MDP, policy: Policy) -> Solution:

@@ -1,12 +1,13 @@
 """The constants that are values of a finite covering program."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import TypeAlias
 
-from structured_rl.exact.enclosures import Extended, Real
+from structured_rl.exact.enclosures import Extended, Real, interval
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import ZERO
-from structured_rl.spec.covering import Covering
+from structured_rl.spec.covering import Covering, Minimiser
 from structured_rl.spec.divergence import divergence
 from structured_rl.spec.kinf import KinfWitness, kinf_below, trivial_kinf
 from structured_rl.spec.lipschitz import Lipschitz
@@ -17,12 +18,24 @@ from structured_rl.witness.duality import cost_of_rates, value_of_prices
 from structured_rl.witness.proofs import CoveringProof, require
 from structured_rl.witness.structured import model_of
 
+Program: TypeAlias = Callable[[Minimiser], Real]
+"""The specification's P, K_un or K_lip, with every argument but the last."""
 
-def check_covering(setting: Setting, low: Covering, high: Covering, proof: CoveringProof) -> tuple[Fraction, Fraction]:
+
+def check_covering(low: Program, high: Program, proof: CoveringProof) -> tuple[Fraction, Fraction]:
     """Bounds on the value of a covering program whose weights lie between those of `low` and `high`."""
-    upper = cost_of_rates(setting, proof.rates)
-    require(proof.rates in low, "the rates miss a constraint")
-    return value_of_prices(setting, high, proof.prices), upper
+
+    def at_most(setting: Setting, F: Covering) -> Fraction:
+        cost = cost_of_rates(setting, proof.rates)
+        require(proof.rates in F, "the rates miss a constraint")
+        return cost
+
+    def at_least(setting: Setting, F: Covering) -> Fraction:
+        return value_of_prices(setting, F, proof.prices)
+
+    _, upper = interval(low(at_most))
+    lower, _ = interval(high(at_least))
+    return lower, upper
 
 
 def kl_coverings(
