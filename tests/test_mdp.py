@@ -5,8 +5,8 @@ import pytest
 from scipy.sparse import csr_array
 
 import structured_rl as srl
+from structured_rl.reading.laws import check_size
 from structured_rl.reading.names import Names
-from structured_rl.reading.tables import check_size
 from tests.helpers.worked_models import (
     MODEL,
 )

@@ -28,9 +28,15 @@ COMMANDS = [
     f"simulate bandit:9/10,1/10 --learner del-un {SIMULATE}",
     f"simulate bandit:9/10,1/10 --learner del {SIMULATE}",
     f"simulate lipschitz-bandit:2 --learner del-lip(zeta=0) {SIMULATE}",
+    f"simulate two-cluster:2 --learner del-un(zeta=0) {SIMULATE}",
     "analyze river-swim:3 --json",
     "analyze queue:3 --json",
 ]
+OTHER_EDITS = {
+    # A balance must be 0, which doubling keeps. A doubled KL takes the search long to give up on.
+    "beyond.communicating.CommunicatingClass.balances": lambda places: [dict.fromkeys(at, 1) for at in places],
+    "divergence.divergence": lambda kl: kl * (1 + Fraction(1, 10**22)),
+}
 
 
 def mapped(mark):
@@ -64,7 +70,7 @@ def distorted(value):
         case tuple() | list():
             return type(value)(map(distorted, value))
     if is_dataclass(value):
-        name = next(each.name for each in fields(value) if each.name in ("gain", "rows", "bound", "gamma_t"))
+        name = next(each.name for each in fields(value) if each.name in ("gain", "rows", "bound", "candidates"))
         return replace(value, **{name: distorted(getattr(value, name))})
     return value
 
@@ -104,7 +110,7 @@ def unedited():
 
 @pytest.mark.parametrize("name", mapped(""))
 def test_an_edit_to_a_function_that_runs_changes_a_command(name, unedited, monkeypatch):
-    edit(monkeypatch, name)
+    edit(monkeypatch, name, OTHER_EDITS.get(name, distorted))
     assert any(output(command) != text for command, text in unedited.items())
 
 
