@@ -99,6 +99,7 @@ def decide(name, moves, earned, state, t, gamma=1, c=None):
     def least(actions):
         return sorted(actions, key=lambda a: (N[state][a], a))[0]
 
+    zeta = 0 if name == "del-tight" else zeta
     multichain = "multichain" if len(set(g)) > 1 else None
     if all(N[state][a] < ln(visits[state]) ** 2 + 1 for a in best[state]):
         return "monotonize", least(best[state]), multichain
@@ -108,7 +109,7 @@ def decide(name, moves, earned, state, t, gamma=1, c=None):
     delta = {(x, a): max(Q[x][b] for b in C[x]) - Q[x][a] for x in S for a in A[x]}
     delta = {z: gap if gap > zeta else 0 for z, gap in delta.items()}
     others = [(x, a) for x, a in delta if a not in best[x]]
-    if name == "del":
+    if name in ("del", "del-tight"):
         own = {(x, a): delta[x, a] and kinf(p[x][a], r[x][a], h, g[x] + h[x] - zeta) for x, a in others}
         rows = [[Fraction(own[z]) * (z == w) for z in others] for w in others if own[w] != inf]
     else:
@@ -121,5 +122,7 @@ def decide(name, moves, earned, state, t, gamma=1, c=None):
 
     empty = not all(map(any, rows))
     eta = {} if empty else dict(zip(others, cheapest_vertices([delta[z] for z in others], rows)[0]))
+    if empty and name == "del-tight":
+        eta = {z: 1 / own[z] for z in others if delta[z]}
     wanted = [a for a in A[state] if delta[state, a] == 0 or N[state][a] <= eta.get((state, a), 0) * level]
     return "explore", least(wanted), "empty" if empty else None

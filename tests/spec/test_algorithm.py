@@ -1,19 +1,26 @@
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from fractions import Fraction as F
 from itertools import chain, cycle, islice, repeat
 from math import log
 from random import Random
 
+import mpmath
 import pytest
 
 import structured_rl
 from structured_rl import INFINITY, MDP, Lipschitz, make_learner
 from structured_rl.simulation.steps import PAPER_LEARNERS, make_algorithm, printed_step, setting_within
+from structured_rl.spec import algorithm
 from structured_rl.spec.algorithm import run
-from structured_rl.spec.estimates import Counts
+from structured_rl.spec.conformity import conforms
+from structured_rl.spec.estimates import Counts, Tally
+from structured_rl.spec.restriction import RestrictedSetting
 from tests.helpers import naive_algorithm
 from tests.helpers.counts import bandit_counts, counts_of
+from tests.helpers.literal import bernoulli_kl, real
+from tests.helpers.planting import plant
 
 
 def random_history(draws):
@@ -50,7 +57,7 @@ def test_the_loop_counts_time_from_1_and_follows_the_environment():
     assert [(each.t, each.state, each.plays) for each in decisions] == [(1, 1, (0, 0)), (2, 0, (0, 0)), (3, 1, (1, 0))]
 
 
-@pytest.mark.parametrize("name", PAPER_LEARNERS)
+@pytest.mark.parametrize("name", [*PAPER_LEARNERS, "del-tight"])
 def test_a_naive_transcription_makes_the_same_decisions(name):
     draws, seen = Random(name), Counter()
     for _ in range(200):
@@ -126,3 +133,91 @@ def test_known_values_replace_the_estimates():
 
 def test_a_decision_prints_briefly():
     assert repr(printed_step("del")(Counts.start([2]), 0, 1)) == "<Decision at t = 1 in state 0: monotonize, action 0>"
+
+
+TIGHT = make_algorithm("del-tight", gamma="1/10")
+
+
+def with_an_empty_set(third_arm, learner=TIGHT):
+    """Only arm 0 is well sampled. Arm 1 looks better, which empties F. γ_t is about 8.74."""
+    counts = bandit_counts((1000, 500), (20, 16), third_arm)
+    return algorithm.step(learner, counts, 0, 1021 + third_arm[0])
+
+
+def test_the_repair_keeps_the_usual_rates():
+    """An arm that has paid nothing has Kinf = log 2, and so is wanted for 8.74 / log 2 = 12.6 plays."""
+    decisions = [with_an_empty_set((plays, 0)) for plays in (12, 13)]
+    assert [(each.phase, each.feasible, each.action) for each in decisions] == [
+        ("explore", None, 2),
+        ("explore", None, 1),
+    ]
+    assert [[conforms(each, a) for a in range(3)] for each in decisions] == [[False, False, True], [False, True, False]]
+    assert with_an_empty_set((12, 0), replace(TIGHT, repaired=False)).action == 1
+
+
+def test_the_repair_never_exploits_an_empty_set():
+    """Arm 2 has been played enough, so the counts lie in the repair's set."""
+    assert with_an_empty_set((40, 0)).candidates == (0, 1)
+
+
+def test_the_repair_counts_a_gap_up_to_zeta_as_none():
+    """ζ_t is about 0.34. The gaps are 1/10 and 1/2, and H = 0, so F_un asks 2 / (1/2)² of arm 2."""
+    repaired = replace(make_algorithm("del-un"), repaired=True)
+    decision = algorithm.step(repaired, bandit_counts((1000, 500), (100, 40), (10, 0)), 0, 1111)
+    assert (decision.feasible, decision.eta) == (None, {(0, 0): INFINITY, (0, 1): INFINITY, (0, 2): 8})
+
+
+@pytest.mark.parametrize("paid", range(8))
+def test_rounding_raises_a_rate_by_at_most_the_share_that_the_theorem_allows(paid):
+    rate = with_an_empty_set((16, paid)).eta[0, 2]
+    with mpmath.workdps(60):
+        kinf = bernoulli_kl(Fraction(paid, 16), "1/2") if paid else mpmath.log(2)
+        assert 1 <= real(rate) * kinf <= 1 + mpmath.mpf(2) ** -62
+
+
+def test_a_lazy_estimate_is_old_only_on_C_and_has_half_the_plays():
+    """The third arm moves in and out of C."""
+    draws, rewards, stale = Random(0), [[], [], []], 0
+
+    def environment(x, a):
+        rewards[a].append(Fraction(draws.random() < (0.6, 0.5, 0.3)[a]))
+        return rewards[a][-1], 0
+
+    for decision in islice(run(TIGHT, [3], 0, environment), 300):
+        for a, paid in enumerate(rewards):
+            used = len(paid)
+            if paid and a in decision.restriction.allowed[0]:
+                used = max(2**k for k in range(10) if 2**k <= len(paid))
+            assert decision.restriction.model[0, a].r == Fraction(sum(paid[:used]), used or 1)
+            stale += used < len(paid)
+    assert stale > 100
+
+
+GAPLESS = RestrictedSetting.gapless_as_optimal.func
+EDITS = [
+    (algorithm.step, "F is None and algorithm.repaired", "False"),
+    (algorithm.step, "F is None and algorithm.repaired", "F is None"),
+    (GAPLESS, "optimal_actions=gapless", "optimal_actions=gapless, zeta=Fraction(1, 9)"),
+    (algorithm.step, "eta_t(setting, F_t,", "eta_t(setting, F,"),
+    (
+        algorithm.step,
+        "F = None if confuses_itself(setting) else algorithm.feasible(setting)",
+        "F = algorithm.feasible(setting.gapless_as_optimal)",
+    ),
+    (algorithm.step, "counts.lagging(C) if algorithm.lazy else counts", "counts"),
+    (algorithm.eta_t, "F_t.rate(z)", "2 * F_t.rate(z)"),
+    (algorithm.eta_t, "return INFINITY", "return ZERO"),
+    (GAPLESS, "if gap == 0", "if gap < 1"),
+    (Counts.lagging, "if a in C[x]", "if True"),
+    (Tally.lagging.fget, "self.plays.bit_count() == 1", "self.plays in (1, 4, 16, 64, 256)"),
+]
+
+
+@pytest.mark.parametrize(("function", "old", "new"), EDITS, ids=[new for _, _, new in EDITS])
+def test_an_edit_to_the_repair_fails_a_test(function, old, new, monkeypatch):
+    plant(monkeypatch, function, old, new)
+    with pytest.raises(AssertionError):
+        test_the_repair_keeps_the_usual_rates()
+        test_the_repair_never_exploits_an_empty_set()
+        test_the_repair_counts_a_gap_up_to_zeta_as_none()
+        test_a_lazy_estimate_is_old_only_on_C_and_has_half_the_plays()

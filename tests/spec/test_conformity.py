@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from random import Random
@@ -8,7 +9,7 @@ from scipy.optimize import linprog
 
 import structured_rl
 from structured_rl import Lipschitz
-from structured_rl.simulation.steps import printed_step
+from structured_rl.simulation.steps import make_algorithm, printed_step
 from structured_rl.spec.algorithm import DEL, step
 from structured_rl.spec.conformity import conforms
 from structured_rl.spec.covering import Covering
@@ -104,3 +105,11 @@ def test_under_a_general_structure_conformity_may_be_undecided():
     decision = printed_step("del", structured_rl.Concave())(bandit_counts((10, 0), (12, 3), (1000, 900)), 0, 1023)
     assert decision.phase == "explore"
     assert sorted(conforming(decision), key=str) == [None, None, True]
+
+
+def test_every_optimal_rate_of_the_repair_conforms():
+    """Arm 3 empties F. The twins 1 and 2 share their rate in any way, and so one of them is always wanted."""
+    printed = make_algorithm("del-lip", Lipschitz([0], [0, 1, 1, 2], 1, 1))
+    counts = bandit_counts((1000, 800), (10, 0), (20, 0), (30, 30))
+    assert conforming(step(printed, counts, 0, 1061)) == [False, False, False, True]
+    assert conforming(step(replace(printed, repaired=True), counts, 0, 1061)) == [False, True, True, False]

@@ -28,13 +28,15 @@ COMMANDS = [
     f"simulate bandit:9/10,1/10 --learner del-un {SIMULATE}",
     f"simulate bandit:9/10,1/10 --learner del {SIMULATE}",
     f"simulate lipschitz-bandit:2 --learner del-lip(zeta=0) {SIMULATE}",
-    f"simulate two-cluster:2 --learner del-un(zeta=0) {SIMULATE}",
     "analyze river-swim:3 --json",
-    "analyze queue:3 --json",
+    "analyze gridworld:2 --json",
 ]
 OTHER_EDITS = {
-    # A balance must be 0, which doubling keeps. A doubled KL takes the search long to give up on.
+    # Exploit stops exploring before a doubled rate could matter.
+    "algorithm.eta_t": lambda rate: rate * Fraction(1, 2),
+    # A balance must be 0, which doubling keeps.
     "beyond.communicating.CommunicatingClass.balances": lambda places: [dict.fromkeys(at, 1) for at in places],
+    # The search takes long to give up on a doubled KL.
     "divergence.divergence": lambda kl: kl * (1 + Fraction(1, 10**22)),
 }
 

@@ -51,3 +51,11 @@ def test_the_bias_ignores_a_lower_state_that_is_left_out():
 
 def test_a_law_prints_its_outcomes_in_order():
     assert repr(MDP[DETOUR].p) == "{0: 1/4, 2: 3/4}"
+
+
+def test_a_pair_that_is_left_out_may_be_anything():
+    """It loses its support, and pays 7."""
+    psi = srl.MDP([*ROWS[:3], [{2: 1}, {1: 1}]], [["3/4", "0.9"], ["1/4"], ["1/4"], [7, "1/2"]])
+    assert is_confusing(CLASS, psi, None)
+    assert is_confusing(CLASS, psi, lambda model: model[3, 0].r <= 1).failed == "structure"
+    assert CLASS.pairs == CLASS.setting(CLASS.bias).pairs == ((0, 0), DETOUR, (1, 0), RETURN)
