@@ -206,7 +206,7 @@ EDITS = [
     ),
     (algorithm.step, "counts.lagging(C) if algorithm.lazy else counts", "counts"),
     (algorithm.eta_t, "F_t.rate(z)", "2 * F_t.rate(z)"),
-    (algorithm.eta_t, "return INFINITY", "return ZERO"),
+    (algorithm.eta_t, "return INFINITY", "return Fraction(50)"),
     (GAPLESS, "if gap == 0", "if gap < 1"),
     (Counts.lagging, "if a in C[x]", "if True"),
     (Tally.lagging.fget, "self.plays.bit_count() == 1", "self.plays in (1, 4, 16, 64, 256)"),
