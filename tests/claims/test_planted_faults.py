@@ -1,14 +1,12 @@
 """The claims can fail: each fault is planted in the source of one function of the specification."""
 
-import inspect
-import textwrap
-
 import pytest
 from hypothesis import Phase
 
 from structured_rl.spec import algorithm, confusing, covering, decoupling, kinf, relaxations
 from structured_rl.spec.setting import Setting
 from structured_rl_check.claims import DEFAULT_EXAMPLES, check_claims
+from tests.helpers.planting import plant
 
 WEIGHT = relaxations.paper_weight
 FAULTS = [
@@ -28,7 +26,7 @@ FAULTS = [
     (algorithm.least_played, "min(actions", "max(actions", "del-phases"),
     (Setting.passes, "else value > threshold", "else value >= threshold", "key-lemma"),
     (confusing._dominates, "if not keeps_support(phi[z], psi[z])", "if False", "key-lemma"),
-    (covering.P, "z: setting.gap(z)", "z: 2 * setting.gap(z)", "theorem-1"),
+    (covering.least_cost, "allocate(setting.costs, F).value", "2 * allocate(setting.costs, F).value", "theorem-1"),
     (decoupling.F_decoupled, "z: divergence(", "z: 2 * divergence(", "single-pair"),
     (decoupling.lemma_1, "(psi1)) or ", "(psi1)) and ", "decoupling"),
     (kinf.kinf_below, "+ 2 - nu1", "+ 3 - nu1", "kinf-duality"),
@@ -37,15 +35,6 @@ FAULTS = [
 
 MORE_EXAMPLES = {" / (setting.span + 1)": 1500}
 """The default cases can miss this fault. Hypothesis varies them with the modules that earlier tests have loaded."""
-
-
-def plant(monkeypatch, function, old, new):
-    """The function keeps its identity, so every module that imported it runs the edited code."""
-    source = textwrap.dedent(inspect.getsource(function))
-    assert source.count(old) == 1
-    namespace = dict(function.__globals__)
-    exec(source.replace(old, new), namespace)
-    monkeypatch.setattr(function, "__code__", namespace[function.__name__].__code__)
 
 
 @pytest.fixture(autouse=True)

@@ -551,7 +551,8 @@ Proof.
     (∃ η, explores_at algorithm s η ∧ least_played past x (fun b => N_pair past x (at_state x b) ≤ Rbar_mult (η (at_state x b)) γ_t) a) ↔
     test a && all_below (action_count x) (fun b => implb (test b) (Qle_bool (N x a) (N x b))) = true).
   { intros test [η some] same.
-    split; [intros (η' & ? & least); revert least|exists η; split; [easy|]]; eapply least_played_is; eauto; now intros; apply same. }
+    split; [intros (η' & other & least); revert least|intros chosen; exists η; split; [easy|]; revert chosen];
+      apply least_played_is; auto. }
   destruct (is_repaired algorithm || _) eqn:keeps.
   - rewrite Bool.orb_true_iff, <- gaps in keeps.
     pose proof (fun η => explores_as_usual _ _ decoupled rounds s threshold η keeps) as explores.
@@ -646,3 +647,16 @@ Proof.
   f_equal.
   destruct Rle_dec; split_Rabs; lra.
 Qed.
+
+Ltac unfold_ranges :=
+  repeat (apply Forall_cons || apply Forall_nil || apply conj);
+  cbn [zeta_t gamma_t rounding printed repaired];
+  unfold printed_zeta, printed_gamma, estimation_level.
+Ltac check_ranges :=
+  unfold ranges_hold, within;
+  let states := eval vm_compute in (seq 0 state_count) in change (seq 0 state_count) with states;
+  unfold_ranges; rewrite ?log_is; numbers; (lra || interval with (i_prec 60)).
+
+Ltac check_step listed evidence decouples rates_sound :=
+  eapply (allows_these_if _ listed evidence);
+  [exact decouples|apply rates_sound; computes|check_ranges|computes..].

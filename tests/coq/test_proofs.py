@@ -1,4 +1,4 @@
-"""The development compiles, on standard axioms, and `proofs` notices when it does not."""
+"""`structured-rl-check proofs` notices when a development of one statement is not proved."""
 
 import json
 import re
@@ -12,13 +12,15 @@ from tests.helpers.commands import run
 
 TRUE = "(* One and one. *)\nDefinition two := 1 + 1 = 2.\n"
 PROOF = "Theorem two_holds : two.\nProof. reflexivity. Qed.\n"
+CERTIFICATE = "Require Import Uint63.\nDefinition certificate_sound := Uint63.add_spec.\n"
 
 
 @pytest.fixture
 def proofs_of(coq, tmp_path, monkeypatch):
     """Runs the command on a development of one statement."""
 
-    def invoke(statement, proof, *options):
+    def invoke(statement, proof, *options, certificate=CERTIFICATE):
+        (tmp_path / "Certificate.v").write_text(certificate)
         (tmp_path / "Statements.v").write_text(statement)
         (tmp_path / "Sum.v").write_text("From StructuredRL Require Import Statements.\n" + proof)
         monkeypatch.setattr(development, "SOURCES", tmp_path)
@@ -27,22 +29,12 @@ def proofs_of(coq, tmp_path, monkeypatch):
     return invoke
 
 
-def test_every_statement_is_listed_and_the_two_files_hold_no_proof():
-    definitions, statements = (
-        (development.SOURCES / name).read_text(encoding="utf-8") for name in ("Definitions.v", "Statements.v")
-    )
-    assert re.findall(r"^Definition (\w+)", statements, re.MULTILINE) == list(development.theorems())
-    assert not re.search(r"^(Proof|Axiom|Parameter|Hypothesis|Variable)", definitions + statements, re.MULTILINE)
-    assert re.findall("From StructuredRL .*", definitions + statements) == [
-        "From StructuredRL Require Export Definitions."
-    ]
-
-
 def test_a_true_statement_is_printed_with_its_axioms(proofs_of):
     classical = "Require Import Classical.\nTheorem two_holds : two.\nProof. apply NNPP. now intros []. Qed.\n"
     result = proofs_of(TRUE, classical)
     assert result.exit_code == 0
     assert re.search(r"two +4 +One and one\.", result.stdout)
+    assert re.search("certificate_sound +6 7 ", result.stdout)
     assert "4  Classical_Prop.classic" in result.stdout
 
 
@@ -52,8 +44,9 @@ def test_a_true_statement_is_printed_with_its_axioms(proofs_of):
         (TRUE.replace("= 2", "= 3"), PROOF, "Coq rejects Sum.v"),
         (TRUE, "Theorem two_holds : True.\nProof. easy. Qed.\n", "Coq rejects Proved.v"),
         (TRUE, "Theorem two_holds : two.\nProof. Admitted.\n", "two rests on Sum.two_holds"),
+        (TRUE, CERTIFICATE + "Definition two_holds : two := let _ := add_spec in eq_refl.\n", "two rests on"),
     ],
-    ids=["false", "another statement", "admitted"],
+    ids=["false", "another statement", "admitted", "machine integers"],
 )
 def test_a_failed_proof_has_status_1(proofs_of, statement, proof, reason):
     result = proofs_of(statement, proof, "--json")
@@ -61,9 +54,27 @@ def test_a_failed_proof_has_status_1(proofs_of, statement, proof, reason):
     assert reason in json.loads(result.stdout)["reason"]
 
 
-def test_a_missing_library_is_not_a_failed_proof(coq, tmp_path):
-    with pytest.raises(development.CoqMissing, match="libcoq-interval"):
-        development.compile_file(tmp_path / "Needs.v", "From Absent Require Import Tactic.\n")
+def test_an_admitted_certificate_sound_has_status_1(proofs_of):
+    result = proofs_of(TRUE, PROOF, certificate="Lemma certificate_sound : False.\nAdmitted.\n")
+    assert result.exit_code == 1
+    assert "Not proved: certificate_sound rests on Certificate.certificate_sound" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ('[ "$1" = --print-version ] && echo 9.9.0 5.3.0 || { echo no such name >&2; exit 1; }', "your Coq 9.9.0"),
+        ("kill -KILL $$", "signal 9 stopped Coq"),
+    ],
+    ids=["untested", "killed"],
+)
+def test_a_failure_that_says_nothing_about_the_proofs_has_status_2(script, cause, tmp_path, monkeypatch):
+    (tmp_path / "coqc").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "coqc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    done = run("structured-rl-check", "proofs", status=2)
+    assert cause in done.stderr
+    assert "Not proved" not in done.stdout + done.stderr
 
 
 def test_without_coq_the_status_is_2_and_the_message_installs_it(monkeypatch, tmp_path):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from random import Random
 
 from structured_rl.exact.enclosures import interval
@@ -12,6 +13,7 @@ from structured_rl.spec.setting import setting_of
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.coq.tables import Spaces, listed, rational
 
+TIE_LEMMAS = Path(__file__).with_name("Tie.v").read_text(encoding="utf-8")
 REWARDS = (Fraction(0), Fraction(1, 3), Fraction(1))
 TOLERANCE = Fraction(1, 10**9)
 

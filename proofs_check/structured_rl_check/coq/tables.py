@@ -53,7 +53,7 @@ class Spaces:
     def changed(self, changes: Mapping[Pair, Kernel]) -> str:
         """The table `model` with other kernels at some pairs."""
         entries = [
-            f"({self.states.index(x)}%nat, {a}%nat, {self._kernel(kernel)})" for (x, a), kernel in changes.items()
+            f"({self.states.index(x)}%nat, {a}%nat, {self.kernel(kernel)})" for (x, a), kernel in changes.items()
         ]
         kernels = listed(entries, ";\n       ")
         return f"(except model\n      {kernels})"
@@ -63,12 +63,12 @@ class Spaces:
 
     def _state(self, x: int) -> str:
         kernels = [
-            f"(* {_quoted(self.model.names.pair((x, a)))} *) {self._kernel(self.model[x, a])}"
+            f"(* {_quoted(self.model.names.pair((x, a)))} *) {self.kernel(self.model[x, a])}"
             for a in self.model.actions(x)
         ]
         return listed(kernels, ";\n    ")
 
-    def _kernel(self, kernel: Kernel) -> str:
+    def kernel(self, kernel: Kernel) -> str:
         next_law = rationals(kernel.p[y] for y in self.states)
         reward_law = rationals(kernel.q[value] for value in self.reward_values)
         return f"Kernel {next_law} {reward_law}"
