@@ -36,7 +36,7 @@ def test_each_proved_claim_names_theorems_that_coq_states():
     proved = {claim.id: claim.theorems for claim in select(["proved"])}
     assert {"theorem-1", "key-lemma", "decoupling", "single-pair", "un-inclusion", "lip-inclusion"} <= set(proved)
     assert all(proved.values())
-    assert {name for names in proved.values() for name in names} <= set(development.theorems())
+    assert {name for claim in CLAIMS.values() for name in claim.theorems} <= set(development.theorems())
 
 
 def test_the_released_ids_are_permanent():
@@ -49,7 +49,7 @@ def test_selection():
     assert [claim.id for claim in select(["key-lemma", "gain-gap"])] == ["gain-gap", "key-lemma"]
     assert {claim.section for claim in select(["4"])} == {"4", "4.1", "4.2"}
     assert {claim.section for claim in select(["4.2"])} == {"4.2"}
-    assert [claim.id for claim in select(["error"])] == ["optimality-equation-as-printed"]
+    assert [claim.id for claim in select(["error"])] == ["optimality-equation-as-printed", "theorem-4"]
     assert [claim.id for claim in select(["typo"])] == ["unstructured-bound-as-printed"]
     assert select(["error", "typo", "caveat"]) == select(["refuted"])
     with pytest.raises(UnknownClaim, match="did you mean key-lemma"):

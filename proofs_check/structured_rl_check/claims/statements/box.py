@@ -4,7 +4,7 @@ It reads the counts, and nothing from Section 5 of the specification. It takes S
 g*, h* and O by listing every policy.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -38,7 +38,7 @@ class Box:
     """Step t of DEL(γ) in state x, for counts in which every pair was played and paid 0 or 1."""
 
     learner: str
-    structure: Lipschitz
+    structure: Lipschitz | None
     """Only del-lip uses it."""
     gamma: Fraction
     counts: Counts
@@ -147,11 +147,21 @@ class Box:
         setting = self.setting
         if any(setting.gap(z) == 0 for z in setting.suboptimal):
             return None
-        if self.learner == "del-un":
-            return F_un(setting)
-        if self.learner == "del-lip":
+        return self._covering(setting)
+
+    def lacks_plays(self, a: int) -> bool:
+        """Without structure: δ_t = 0 at this action of x, or its plays do not meet its own constraint."""
+        z = self.x, a
+        if self.setting.gap(z) == 0:
+            return True
+        others = tuple(tuple(b for b in self.phi.actions(y) if (y, b) != z) for y in self.phi.states)
+        own = self._covering(replace(self.setting, optimal_actions=others))
+        return not own.contains({z: Fraction(self.counts.plays[self.x][a])}, self.gamma_t)
+
+    def _covering(self, setting: Setting) -> Covering:
+        if self.structure and self.learner == "del-lip":
             return F_lip(setting, self.structure)
-        return covering_set(setting, self._kinf_within_zeta)
+        return F_un(setting) if self.learner == "del-un" else covering_set(setting, self._kinf_within_zeta)
 
     def _kinf_within_zeta(self, setting: Setting, z: Pair, target: Pair, c: Real) -> Extended:
         """The least KL(z) that brings the gap of z down to ζ_t."""

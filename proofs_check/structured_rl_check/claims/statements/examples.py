@@ -1,4 +1,4 @@
-"""Section 5: single instances that show how DEL behaves at a finite time. None contradicts the paper."""
+"""Section 5: single instances that show how DEL behaves at a finite time. None alone contradicts the paper."""
 
 from fractions import Fraction
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.simulation.steps import feasible_within, make_algorithm, printed_step, setting_within
-from structured_rl.spec.algorithm import printed_zeta
+from structured_rl.spec.algorithm import DEL, Decision, printed_zeta
 from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.restriction import is_confusing_within
@@ -83,11 +83,16 @@ def del_stops_exploring() -> Facts:
     "three arms that return 1, 1, 0, 1, 0, … and 0, 1, 0, 1, … and 0, 0, 0, …; γ = 1",
 )
 def del_starves() -> Facts:
-    streams = [1] + [1, 0] * 500, [0, 1], [0]
-    outcomes = {(0, a): [(Fraction(reward), 0) for reward in stream] for a, stream in enumerate(streams)}
-    decisions = [decision for _, decision in islice(play(make_algorithm("del"), [3], outcomes), 1001)]
+    decisions = unlucky_best_arm(make_algorithm("del"))
     for horizon, plays in (100, (49, 49, 2)), (1000, (499, 498, 3)):
         yield f"after {horizon:,} steps the counts are {plays}", decisions[horizon].plays == plays
     empty = [decision for decision in decisions if decision.phase == "explore" and decision.feasible is None]
     yield "over 900 of those steps explore with an empty F", len(empty) > 900
     yield "none of them plays the third arm", all(decision.action != 2 for decision in empty)
+
+
+def unlucky_best_arm(algorithm: DEL) -> list[Decision]:
+    """The first 1,001 decisions on the three arms of `del-starves`."""
+    streams = [1] + [1, 0] * 500, [0, 1], [0]
+    outcomes = {(0, a): [(Fraction(reward), 0) for reward in stream] for a, stream in enumerate(streams)}
+    return [decision for _, decision in islice(play(algorithm, [3], outcomes), 1001)]
