@@ -355,6 +355,12 @@ Definition F_Phi_within (Φ : Structure) : Feasible := fun s best η =>
 Definition F_un_within : Feasible := fun s best η =>
   nonnegative η ∧ ∀ z, ¬ best z → 2 ≤ Rbar_mult (η z) ((delta_of s z / (H_of s + 1)) ^ 2).
 
+(* F_lip(φ; C, ζ), which is in the supplement too: equation (3) with the same δ, H and O. *)
+Definition F_lip_within (G : Geometry) : Feasible := fun s best η =>
+  nonnegative η ∧ ∀ z' w, ¬ best z' →
+    (∀ z, If best z Then w z = 0 Else w z = positive_part (delta_of s z' / (H_of s + 1) - 2 * c G z z') ^ 2) →
+    2 ≤ weighted η w.
+
 (* η solves P(δ, F). *)
 Definition solves_program (δ : Pair → R) (F : Rates → Prop) (η : Rates) : Prop :=
   F η ∧ ∀ other, F other → weighted η δ ≤ weighted other δ.

@@ -1,10 +1,10 @@
 (* What is proved, in the paper's order. Each statement holds for all finite spaces of states, actions and reward
-   values. The folder "proofs" proves the statement NAME as the theorem NAME_holds.
+   values, unless it gives an example. The folder "proofs" proves the statement NAME as the theorem NAME_holds.
 
    In "A → B → C", A and B are hypotheses and C is the conclusion. "span φ" is the paper's H.
    "spaces" fixes the states, actions and reward values on which the models of a statement are defined.
 
-   Narrower than the paper: rewards take finitely many values, and Section 5 is covered only without structure. *)
+   Narrower than the paper: rewards take finitely many values, and Theorem 4 is repaired only without structure. *)
 
 From StructuredRL Require Export Definitions.
 
@@ -108,6 +108,14 @@ Definition theorem_4_is_false := ∃ (spaces : Spaces) φ,
   ∀ F γ π x, F = F_Phi_within unstructured ∨ F = F_un_within → 0 < γ → follows (printed F γ) π →
     is_lim_seq (fun T => regret φ π x T / ln (INR T)) p_infty ∧
     ∃ c, 0 < c ∧ ∃ T0, ∀ T, (T0 <= T)%nat → c * power (INR T) (1 / 8) <= regret φ π x T.
+
+(* Nor does Theorem 4 hold with F_lip, on the same arms.
+   The proof sets them so far apart that every model is Lipschitz, and F_lip asks the same rates as F_un. *)
+Definition theorem_4_is_false_with_F_lip := ∃ (spaces : Spaces) G φ,
+  bernoulli_bandit φ (1 / 2 :: 1 / 2 :: 3 / 4 :: nil) ∧ meets_hypotheses (Lipschitz G) φ ∧
+  well_formed (states G) state_count ∧ well_formed (actions G) most_actions ∧ Rbar_lt (K_lip G φ) p_infty ∧
+  ∀ γ, 0 < γ → (∃ π, follows (printed (F_lip_within G) γ) π) ∧
+    ∀ π x, follows (printed (F_lip_within G) γ) π → is_lim_seq (fun T => regret φ π x T / ln (INR T)) p_infty.
 
 (* Theorem 4 with the repair, without structure: lim sup regret / log T ≤ (1 + γ) K_Φ, and (1 + γ) K_un with F_un.
    That is the case β = 0. Rates that are rounded up by a share β cost the factor 1 + β. Any ζ_t ≥ 0 that tends to 0

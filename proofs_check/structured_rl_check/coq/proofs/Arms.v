@@ -220,7 +220,8 @@ Proof.
 Qed.
 
 (* Writes the counts after a step of a known arm in terms of those before it. *)
-Ltac count_step := rewrite ?plays_step, ?wins_step; cbn [Nat.eqb nat_of_ord one two three no yes andb]; rewrite ?Rplus_0_r.
+Ltac count_step :=
+  rewrite ?plays_step, ?wins_step; cbn [Nat.eqb nat_of_ord one two three no yes andb]; rewrite ?Rplus_0_r.
 
 Lemma wins_between past a : 0 <= wins past a <= plays past a.
 Proof.

@@ -31,8 +31,9 @@ Proof.
     (fun _ => Rlt_le _ _ (exp_pos _)) (fun _ _ => exp_pos _)) as bound.
   assert (chances : ∀ law : law I, mean law here = law i) by (intros; apply sum_indicator).
   rewrite (mean_ext _ _ (fun j => height * here j)), mean_scale, chances in bound by (intros; apply ln_exp).
-  rewrite (mean_ext _ _ (fun j => 1 + (exp height - 1) * here j)), mean_plus, mean_constant, mean_scale, chances in bound.
-  - generalize (exp_pos height) (chance_nonnegative _ Q i).
+  rewrite (mean_ext _ _ (fun j => 1 + (exp height - 1) * here j)) in bound.
+  - rewrite mean_plus, mean_constant, mean_scale, chances in bound.
+    generalize (exp_pos height) (chance_nonnegative _ Q i).
     assert (Rabs k + 1 <= height * estimate i) by nra.
     nra.
   - intros j.
@@ -77,8 +78,9 @@ Proof.
   intros positive.
   destruct (for_small_some (alternatives_have_floor k)) as (floor & floor_positive & has_floor).
   destruct (log_ratios_bounded (floor / 2)) as [W bounded]; [lra|].
-  apply (for_small_weaken (for_small_and (multiples_vanish 2 _ floor_positive) (multiples_vanish 4 (slack * floor) ltac:(nra)))).
-  intros β ? [? ?].
+  apply (for_small_given (multiples_vanish 2 _ floor_positive)).
+  apply (for_small_weaken (multiples_vanish 4 (slack * floor) ltac:(nra))).
+  intros β ? ? ?.
   apply (for_small_weaken (for_small_and (near_laws_keep_half P) (multiples_vanish (2 * W) _ positive))).
   intros ε ? [half ?] estimate Q close seen support cheap.
   assert (above : ∀ i, 0 < P i → floor <= Q i) by eauto.

@@ -22,7 +22,8 @@ Definition luck past : R := exp (plays past three * ln 4).
 Definition worth M past : R := indicator (stuck M past) * (luck past * positive_part (margin past)).
 
 Lemma worth_cases M past :
-  worth M past = 0 ∧ ¬ (stuck M past ∧ 0 < margin past) ∨ worth M past = luck past * margin past ∧ stuck M past ∧ 0 < margin past.
+  worth M past = 0 ∧ ¬ (stuck M past ∧ 0 < margin past) ∨
+  worth M past = luck past * margin past ∧ stuck M past ∧ 0 < margin past.
 Proof.
   unfold worth, positive_part, Rmax.
   destruct (indicator_cases (stuck M past)) as [[? ->]|[? ->]]; [|left; split; [ring|tauto]].
@@ -64,7 +65,8 @@ Lemma lead_of_averages past : 0 < plays past one → 0 < plays past two → -1 <
   lead past <= 2 * plays past one * (average past one - average past two) <= lead past + 2.
 Proof.
   intros ? ? balanced.
-  assert (0 <= average past two <= 1) by (pose proof (wins_between past two); split; [apply le_divide|apply divide_le]; lra).
+  assert (0 <= average past two <= 1).
+  { pose proof (wins_between past two); split; [apply le_divide|apply divide_le]; lra. }
   replace (2 * _ * _) with (lead past + 1 + (plays past two - plays past one) * (2 * average past two - 1))
     by (unfold lead, average; field; lra).
   nra.
@@ -121,7 +123,8 @@ Proof.
   assert (0 < penalty (plays past one) (wins past one)) by apply exp_pos.
   unfold margin in inside.
   split; [lra|].
-  generalize stuck_plays_often (time_from_plays past) (wins_between past one) (wins_between past two) (wins_between past three).
+  generalize stuck_plays_often (time_from_plays past).
+  generalize (wins_between past one) (wins_between past two) (wins_between past three).
   intros.
   apply barrier_confines; [|apply is_stuck|lra].
   rewrite eighth_root_power; unfold mistakes; lra.
@@ -135,7 +138,8 @@ Proof.
   pose proof stuck_is_confined.
   pose proof (pow2_ge_0 (log t)).
   set (ζ := printed_zeta _) in *.
-  assert (0 < ζ * log t <= log t / 24) by (split; [apply Rmult_lt_0_compat|rewrite Rmult_comm; apply Rmult_le_compat_l]; lra).
+  assert (0 < ζ * log t <= log t / 24).
+  { split; [apply Rmult_lt_0_compat|rewrite Rmult_comm; apply Rmult_le_compat_l]; lra. }
   assert (log t * 1 <= log t * log t) by (apply Rmult_le_compat_l; lra).
   assert (ζ * t <= 1 * t) by (apply Rmult_le_compat_r; lra).
   destruct (plays_tied_arm F γ past a allowed ties γ_positive) as [|[rare|]]; fold ζ; [easy|easy| | |lra| |now right].
@@ -143,7 +147,8 @@ Proof.
     apply le_divide, Rnot_lt_le; [lra|].
     intros seldom.
     pose proof penalty_slope_positive.
-    assert (exp (penalty_slope * (t / 8)) <= exp (penalty_slope * plays past one)) by (apply exp_monotone, Rmult_le_compat_l; lra).
+    assert (exp (penalty_slope * (t / 8)) <= exp (penalty_slope * plays past one)).
+    { apply exp_monotone, Rmult_le_compat_l; lra. }
     pose proof (penalty_is_large (plays past one) (wins past one)).
     lra.
   - pose proof (lead_of_averages past ltac:(lra) ltac:(lra) balanced).
@@ -190,7 +195,8 @@ Proof.
   enough (2 * margin past <= margin (pulled a no past) + margin (pulled a yes past)) as rises.
   { apply (Rmult_le_compat_l (luck past)) in rises; [lra|left; apply luck_positive]. }
   assert (0 < mistakes past).
-  { generalize stuck_plays_often (time_from_plays past) (wins_between past one) (wins_between past two) (wins_between past three).
+  { generalize stuck_plays_often (time_from_plays past).
+    generalize (wins_between past one) (wins_between past two) (wins_between past three).
     unfold mistakes.
     lra. }
   pose proof (barrier_rises (mistakes past) (lead past) ltac:(easy) ltac:(lra)).
@@ -285,7 +291,8 @@ Qed.
 (* Arm 1 has always paid, arm 3 never, and arm 2 from its third play on. *)
 Definition steered past : Prop :=
   wins past one = plays past one ∧ wins past three = 0 ∧
-  (wins past two = 0 ∧ (plays past two = 0 ∨ plays past two = 1) ∨ 2 <= plays past two ∧ wins past two = plays past two - 2).
+  (wins past two = 0 ∧ (plays past two = 0 ∨ plays past two = 1) ∨
+   2 <= plays past two ∧ wins past two = plays past two - 2).
 
 (* Beyond K plays, arm 3 is not played, and arms 1 and 2 take turns. *)
 Definition takes_turns K past : Prop :=
@@ -301,7 +308,8 @@ Proof.
 Qed.
 
 Lemma steered_plays past a : late (time_of past) → steered past → 0 < π past here a →
-  plays past a < log (INR (time_of past)) ^ 2 + 1 ∨ a ≠ three ∧ plays past a <= plays past one ∧ plays past a <= plays past two.
+  plays past a < log (INR (time_of past)) ^ 2 + 1 ∨
+  a ≠ three ∧ plays past a <= plays past one ∧ plays past a <= plays past two.
 Proof.
   intros (? & ? & ? & _) (always & never & mostly) allowed%follower.
   pose proof (plays_rare_arm F γ past a allowed) as rare.
@@ -366,7 +374,8 @@ Proof.
   unfold time_of in time.
   rewrite steps, S_INR in time.
   unfold takes_turns in turns.
-  assert (balanced : -1 <= plays past one - plays past two <= 1 ∧ 400 <= mistakes past ∧ plays past three <= mistakes past).
+  assert (balanced : -1 <= plays past one - plays past two <= 1 ∧
+                     400 <= mistakes past ∧ plays past three <= mistakes past).
   { unfold mistakes.
     lra. }
   assert (2 <= lead past <= 4) by (unfold lead, mistakes in *; lra).
@@ -427,7 +436,8 @@ Proof.
     - rewrite Rmult_comm.
       apply worth_is_small; [apply is_late; unfold time_of; lia|easy..]. }
   specialize (lasts T after).
-  assert (eighth_root (INR T) * E T0 (worth M) <= eighth_root (INR (S T)) * E T (worth M)) by (apply Rmult_le_compat; lra).
+  assert (eighth_root (INR T) * E T0 (worth M) <= eighth_root (INR (S T)) * E T (worth M)).
+  { apply Rmult_le_compat; lra. }
   rewrite regret_of_mistakes, Rmult_comm.
   unfold Rdiv.
   rewrite <- Rmult_assoc.

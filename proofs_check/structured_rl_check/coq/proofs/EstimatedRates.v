@@ -149,7 +149,8 @@ Proof.
   pose (k := / (least_rate φ z + slack)).
   assert ((least_rate φ z + slack) * k = 1) by (unfold k; field; lra).
   assert (0 < k) by nra.
-  destruct (for_small_some (multiples_vanish (2 * least_rate φ z) (slack * k) ltac:(nra))) as (loss & loss_positive & ?).
+  destruct (for_small_some (multiples_vanish (2 * least_rate φ z) (slack * k) ltac:(nra)))
+    as (loss & loss_positive & ?).
   destruct (for_small_some (for_small_and
     (alternative_moves_on (p φ z) k loss loss_positive) (alternative_moves_on (q φ z) k loss loss_positive)))
     as (β & ? & next_moves & reward_moves).

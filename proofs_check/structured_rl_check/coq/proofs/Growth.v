@@ -18,15 +18,6 @@ Qed.
 Lemma for_large_from T0 : for_large (fun T => (T0 <= T)%nat).
 Proof. now exists T0. Qed.
 
-Lemma for_large_onwards {P} : for_large P → for_large (fun T => ∀ s, (T <= s)%nat → P s).
-Proof.
-  intros [T0 holds].
-  exists T0.
-  intros.
-  apply holds.
-  lia.
-Qed.
-
 Lemma for_large_from_half {P} : for_large P → for_large (fun T => ∀ s, (T <= 2 * s)%nat → P s).
 Proof.
   intros [T0 holds].
@@ -58,17 +49,6 @@ Proof.
   intros T large.
   rewrite <- (ln_exp C).
   auto using ln_increasing, exp_pos.
-Qed.
-
-Lemma sqrt_diverges {u} : diverges u → diverges (fun T => sqrt (u T)).
-Proof.
-  intros grows C.
-  apply (for_large_weaken (grows (C * C))).
-  intros T large.
-  apply (Rle_lt_trans _ _ _ (Rle_abs C)).
-  rewrite <- sqrt_Rsqr_abs.
-  apply sqrt_lt_1_alt.
-  auto using Rle_0_sqr.
 Qed.
 
 Definition log_diverges : diverges (fun T => ln (INR T)) := ln_diverges time_diverges.

@@ -248,7 +248,8 @@ Proof.
   nra.
 Qed.
 
-Lemma estimates_nearly_solve e : 0 < e → for_small (fun ε => ∀ C ψ g h, well_estimated ε C ψ g h → nearly_solves C e g h).
+Lemma estimates_nearly_solve e : 0 < e →
+  for_small (fun ε => ∀ C ψ g h, well_estimated ε C ψ g h → nearly_solves C e g h).
 Proof.
   intros positive.
   apply (for_small_weaken (estimated_gaps e positive)).
@@ -311,8 +312,9 @@ Proof.
   apply for_small_all.
   intros z.
   destruct (delta_star_nonnegative φ irreducible z) as [worse|best]; [|now apply for_small_always].
-  apply (for_small_weaken (for_small_and (near_solutions (delta_star φ z / 2) ltac:(lra)) (multiples_vanish 2 _ worse))).
-  intros m positive [near small] g h solution tight.
+  apply (for_small_given (multiples_vanish 2 _ worse)).
+  apply (for_small_weaken (near_solutions (delta_star φ z / 2) ltac:(lra))).
+  intros m positive near small g h solution tight.
   assert (whole : holds_optimal_policy (fun _ => True)).
   { destruct (ergodic_solution φ irreducible) as (? & (_ & f & zero) & _ & gaps).
     intros y.
