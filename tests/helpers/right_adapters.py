@@ -213,6 +213,8 @@ class Del:
         r, C = earned / np.maximum(N, 1), np.array([n >= log(total) ** 2 for n, total in zip(N, visits)])
         restricted = [p[c] for p, c in zip(P, C)], [row[c] for row, c in zip(r, C)]
         g, h = howard.gain(*restricted), howard.bias(*restricted)
+        if np.ptp(g) > 1e-9:
+            return len(N[x]) - 1
         shortfall = (g + h)[:, None] - r - P @ h
         optimal, zeta, level = C & (shortfall < 1e-9), self.zeta(t), self.level(gamma, t)
 
@@ -290,5 +292,7 @@ ADAPTERS = {
     "example-del": numpy_del,
     "example-del-un": numpy_del.Un,
     "example-del-lip": numpy_del.Lip,
+    "example-del-tight": numpy_del.Tight,
+    "example-learner": numpy_del.Learner,
     "value-iteration": numpy_value_iteration,
 }

@@ -19,22 +19,23 @@ class Bug(NamedTuple):
     operation: str
     size: int
     """The most states, outcomes or columns that the shrunk case may have."""
-    cause: str | None
+    told: str | None
+    """Words of the cause or of a shared trait. No other cause may be named."""
 
 
 BUGS = {}
 
 
-def bug(operation, size, cause=None, **declared):
+def bug(operation, size, told=None, **declared):
     def register(function):
-        BUGS[function.__name__] = Bug(SimpleNamespace(**{operation: function}, **declared), operation, size, cause)
+        BUGS[function.__name__] = Bug(SimpleNamespace(**{operation: function}, **declared), operation, size, told)
         return function
 
     return register
 
 
-def variant(name, base, operation, size, cause=None, **changes):
-    BUGS[name] = Bug(type(name, (base,), changes), operation, size, cause)
+def variant(name, base, operation, size, told=None, **changes):
+    BUGS[name] = Bug(type(name, (base,), changes), operation, size, told)
 
 
 def value_iteration(transitions, rewards, laziness, most_sweeps, accuracy):
@@ -83,7 +84,7 @@ def value_iteration_to_five_digits(transitions, rewards):
     return value_iteration(transitions, rewards, 0.1, 1000, 2e-5)
 
 
-@bug("gain", 2, "one gain is given for all states")
+@bug("gain", 2, "one state's gain is given for all")
 def dropped_recurrent_class(transitions, rewards):
     return howard.gain(transitions, rewards).max()
 
@@ -167,7 +168,7 @@ def five_decimals(transitions, rewards):
     return howard.gain(transitions, rewards).round(5)
 
 
-@bug("gain", 1, "a float or a rounding", arithmetic="exact", domain="ergodic")
+@bug("gain", 1, "are rounded", arithmetic="exact", domain="ergodic")
 def floats_inside_an_exact_solver(transitions, rewards):
     return Fraction(float(right.ExactHoward().gain(transitions, rewards))).limit_denominator(10**9)
 
@@ -197,12 +198,12 @@ def gaps_of_rewards_alone(transitions, rewards):
     return [[max(row) - r for r in row] for row in rewards]
 
 
-@bug("optimal_actions", 1, "tied actions are dropped")
+@bug("optimal_actions", 1, "optimal actions tie")
 def one_argmax(transitions, rewards):
     return [row[:1] for row in howard.optimal_actions(transitions, rewards)]
 
 
-@bug("optimal_actions", 4, "tied actions are dropped")
+@bug("optimal_actions", 4, "optimal actions tie")
 def ties_by_equality(transitions, rewards):
     return [np.flatnonzero(row == 0) for row in howard.gaps(transitions, rewards)]
 
@@ -237,17 +238,17 @@ def clipped_probabilities(p, q):
     return right.kl(np.clip(p, 1e-15, 1), np.clip(q, 1e-15, 1))
 
 
-@bug("kl", 2, "that is ∞")
+@bug("kl", 2, "q rules out")
 def zeros_of_q_skipped(p, q):
     return sum(a * (math.log(a) - math.log(b)) for a, b in zip(p, q) if a and b)
 
 
-@bug("kl", 2, "0 log 0")
+@bug("kl", 2, "p has a zero")
 def zero_log_zero(p, q):
     return np.sum(np.array(p) * (np.log(p) - np.log(q)))
 
 
-@bug("kl", 4, "overflows")
+@bug("kl", 4)
 def ratio_overflows_in_single_precision(p, q):
     return sum(a * np.log(float(np.float32(np.float64(a) / b))) for a, b in zip(p, q) if a)
 
@@ -274,7 +275,7 @@ def kinf_on_the_support(p, mean, bias, threshold):
     return scipy_programs.kinf(np.array(p)[seen], mean, np.array(bias)[seen], threshold)
 
 
-@bug("kinf", 2, "the other Kinf")
+@bug("kinf", 2, "joint")
 def undeclared_joint_kinf(p, mean, bias, threshold):
     return right.JointIndex().kinf(p, mean, bias, threshold)
 
@@ -292,7 +293,7 @@ def costs_ignored(costs, weights):
     return scipy_programs.covering_rates(np.ones(len(costs)), weights)
 
 
-@bug("K_structured", 1, "the structure is ignored")
+@bug("K_structured", 1, "this is K_unstructured")
 def structure_ignored(transitions, rewards, structure):
     return right.Paper().K_unstructured(transitions, rewards)
 
@@ -318,7 +319,7 @@ def discount_ignored(transitions, rewards, discount):
     return discounted(transitions, rewards, 0.9)[0]
 
 
-@bug("discounted_values", 1, "the sweeps stop too early", ragged=False)
+@bug("discounted_values", 1, "the discount is 0.9 or more", ragged=False)
 def hundred_sweeps(transitions, rewards, discount):
     P, r, V = np.array(transitions), np.array(rewards), np.zeros(len(rewards))
     for _ in range(100):
@@ -385,4 +386,4 @@ variant(
     "base 2",
     kinf=lambda _, *pair: scipy_programs.kinf(*pair) / math.log(2),
 )
-BUGS["no_zeta"] = Bug(wrong_dels.adapter("del-un", "zeta = 1 / ", "zeta = 1e-6 / "), "del_action", 1, "ζ_t = ")
+BUGS["no_zeta"] = Bug(wrong_dels.adapter("del-un", "zeta = 1 / ", "zeta = 1e-6 / "), "del_action", 1, "ζ_t is 0")

@@ -69,7 +69,12 @@ BUGS = [
         "least_played((w := N[x] <= eta[x] * gamma_t) & ~(optimal[x] & (w > optimal[x]).any()))",
         EVERY,
     ),
-    ("estimate", "return N[x].argmin()", "return np.argmax(N[x] < log(visits[x]) / (1 + log(log(visits[x]))))", EVERY),
+    (
+        "estimate",
+        "Estimate\n        return N[x].argmin()",
+        "E\n        return np.argmax(N[x] < log(visits[x]) / (1 + log(log(visits[x]))))",
+        EVERY,
+    ),
     ("estimate", _ESTIMATE, _ESTIMATE.replace("N[x]", "N[x] + 1"), EVERY),
     ("estimate", _ESTIMATE, "any(N[x] < min(2.5, log(visits[x]) / (1 + log(log(visits[x])))))", EVERY),
     ("estimate", _ESTIMATE, "False", EVERY),

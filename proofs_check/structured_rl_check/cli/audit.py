@@ -41,7 +41,7 @@ def audit(
     """Find the first step of another DEL's log that Algorithm 1 does not allow."""
     from structured_rl.reading.names import Names
     from structured_rl.simulation.steps import ALGORITHM_1
-    from structured_rl.structures.general import placed_on
+    from structured_rl.structures.intersection import placed_on
     from structured_rl_check.conformance.auditing import departures
     from structured_rl_check.conformance.logs import read_logs
 

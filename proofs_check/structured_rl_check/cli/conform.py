@@ -70,12 +70,12 @@ def conform(
 
 def starter(file: Annotated[Path, typer.Argument(help="A new Python file.")] = Path("adapter.py")) -> None:
     """Write an adapter to fill in."""
-    from structured_rl_check.conformance.cases.case_files import write_text
+    from structured_rl.formats.files import write_file
     from structured_rl_check.conformance.starter import starter_text
 
     if file.exists():
         raise InputError(f"{file} exists already; name a new file")
-    write_text(starter_text(), file)
+    write_file(file, starter_text())
     print(f"Wrote {file}. Fill in what you have, and run: structured-rl-check conform {file}")
 
 
@@ -85,10 +85,11 @@ def vectors(
     learner: Annotated[Variant | None, typer.Option(help="Write this DEL's stored histories instead.")] = None,
 ) -> None:
     """Export the fixed test vectors, with their answers, as plain JSON."""
-    from structured_rl_check.conformance.cases.case_files import exported, exported_histories, to_text, write_text
+    from structured_rl.formats.files import write_file
+    from structured_rl_check.conformance.cases.case_files import exported, exported_histories, to_text
 
     text = to_text(exported_histories(learner, floats) if learner else exported(floats))
     if file:
-        write_text(text, file)
+        write_file(file, text)
     else:
         print(text, end="")

@@ -1,7 +1,7 @@
 """Replaying a log through Algorithm 1, to find the steps that it does not allow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from structured_rl.exact.choices import end_components
@@ -9,7 +9,7 @@ from structured_rl.exact.rationals import Number
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.learners import make_learner
-from structured_rl.spec.algorithm import DEL, Decision
+from structured_rl.spec.algorithm import DEL, Decision, step
 from structured_rl.spec.conformity import conforms
 from structured_rl.spec.estimates import Counts
 from structured_rl.spec.structure import Structure
@@ -45,13 +45,23 @@ def departures(
     steps, gamma = log.steps, (log.header.gamma or 1) if gamma is None else gamma
     ours = make_learner(learner, len(log.shape), log.shape, gamma, structure, zeta)
     assert isinstance(ours, DELLearner)
-    for t, step in enumerate(steps, 1):
+    for t, logged in enumerate(steps, 1):
         if t % 100 == 0:
             progress(f"step {t:,} of {len(steps):,}")
-        if ours.play(step.state) != step.action and not conforms(ours.decision(step.state), step.action):
-            yield Departure(step, ours.algorithm, ours.counts, ours.decision(step.state))
+        if ours.play(logged.state) != logged.action:
+            yield from _departure(logged, ours.algorithm, ours.counts, ours.decision(logged.state))
         if t < len(steps):
-            ours.update(step.state, step.action, step.reward, steps[t].state)
+            ours.update(logged.state, logged.action, logged.reward, steps[t].state)
+
+
+def _departure(logged: LoggedStep, algorithm: DEL, counts: Counts, decision: Decision) -> Iterator[Departure]:
+    """The theorem of a lazy algorithm also covers a step that takes the newest estimates, so either one is allowed."""
+    found = [Departure(logged, algorithm, counts, decision)]
+    if algorithm.lazy:
+        eager = replace(algorithm, lazy=False)
+        found.insert(0, Departure(logged, eager, counts, step(eager, counts, decision.state, decision.t)))
+    if not any(conforms(each.decision, logged.action) for each in found):
+        yield min(found, key=lambda each: each.verdict == "forbidden")
 
 
 def paper_decides(decision: Decision) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from structured_rl.exact.rationals import rational
 from structured_rl.formats import json_models
-from structured_rl.formats.files import UnwritableFile
+from structured_rl.formats.files import UnwritableFile, write_file
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.cases import case_files
 from structured_rl_check.conformance.diagnosis.mistakes import reproducing_mistake
@@ -52,10 +52,10 @@ def _save(finding: Finding, operation: AnyOperation, declared: Declaration, fold
     model = case.input.model if isinstance(case.input, RunInput) else case.input
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        case_files.write_text(text, replay_file)
+        write_file(replay_file, text)
         finding.replay_file = replay_file
         if isinstance(model, ModelInput):
-            case_files.write_text(json_models.to_text(model.mdp, model.structure), model_file)
+            write_file(model_file, json_models.to_text(model.mdp, model.structure))
             finding.model_file = model_file
     except (OSError, UnwritableFile) as cause:
         finding.not_saved = str(cause)

@@ -88,7 +88,7 @@ class Report(Reportable):
                 rows = [(label, str(passed), str(failed)) for label, passed, failed in result.exercised]
                 yield from ("", Table((f"cases of {result.operation}", "passed", "failed"), rows))
             for finding in result.findings:
-                yield from ("", *_finding_lines(result, finding))
+                yield from ("", *_finding_lines(result, finding, declared.arithmetic == "exact"))
         yield ""
         yield from self._notes()
         yield Title(self.conclusion)
@@ -131,12 +131,12 @@ class Report(Reportable):
         return "\n".join([*lines, self.conclusion])
 
 
-def _finding_lines(result: OperationReport, finding: Finding) -> Iterator[str]:
+def _finding_lines(result: OperationReport, finding: Finding, exact: bool) -> Iterator[str]:
     failure = finding.smallest
     yield f"{result.operation}: {_HEADLINES[failure.kind]} on {_listed([each.case.id for each in finding.alike])}"
     arguments = OPERATIONS[result.operation].arguments(failure.case.input)
     rows: dict[str, object] = {name: _shown(value) for name, value in arguments.items()}
-    rows["expected"] = _shown(finding.expected, digits=12 if "." in _shown(failure.received) else None)
+    rows["expected"] = _shown(finding.expected, digits=None if exact else 12)
     if failure.wrong:
         rows["received"] = None if result.operation == "del_run" else _shown(failure.received)
         rows |= {name: _shown(value, digits=4) for name, value in failure.wrong.working().items()}

@@ -12,7 +12,7 @@ from structured_rl.errors import InputError
 from structured_rl.exact.enclosures import Enclosure
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.rationals import exact_text
-from structured_rl.formats.files import UnreadableFile, read_json, replacing
+from structured_rl.formats.files import UnreadableFile, read_json
 from structured_rl.formats.results import ends_document
 from structured_rl.witness.bound import Bound
 from structured_rl_check.conformance.adapters.contract import Declaration, Variant
@@ -89,11 +89,6 @@ def to_text(entries: Iterable[Mapping[str, object]]) -> str:
     head = json.dumps(rules, ensure_ascii=False, indent=1)
     lines = ",\n".join(json.dumps(each, ensure_ascii=False) for each in entries)
     return f'{{"format": 1,\n"right_answers": {head},\n"vectors": [\n{lines}\n]}}\n'
-
-
-def write_text(text: str, path: Path) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
 
 
 def read_cases(path: Path) -> list[tuple[str, Case]]:

@@ -111,17 +111,18 @@ def _leaks(draws: Draws) -> ModelInput:
     return ModelInput.of(renumbered(mdp, draws.sample(mdp.states, len(mdp.states))))
 
 
-def _mirror(draws: Draws) -> ModelInput:
-    """State 0 enters one of two copies of a chain. Both actions are optimal, and only rounding tells them apart."""
-    size = draws.integer(1, 3)
-    kernels = [kernel_with_mean(draws.row(range(size + 1)), Fraction(draws.integer(1, 9), 10)) for _ in range(size + 1)]
-    sides = [[Kernel(_shifted(k.p, shift), k.reward) for k in kernels] for shift in (0, size)]
-    states = [[side[0] for side in sides], *([kernel] * 2 for side in sides for kernel in side[1:])]
+def _mirror(draws: Draws, stray: Fraction) -> ModelInput:
+    """Two copies of a chain, and an action that leads into each. All policies tie, and only rounding parts them."""
+    size = draws.integer(3, 4)
+    chain = [kernel_with_mean(draws.row(range(size)), Fraction(draws.integer(1, 9), 10)) for _ in range(size)]
+    swapped = draws.integer(0, 1)
+
+    def into(copy: int, k: Kernel) -> Kernel:
+        rows = [Distribution({y + size * side: weight for y, weight in k.p.weights.items()}) for side in (0, 1)]
+        return Kernel(mixture([(1 - stray, rows[copy]), (stray, rows[1 - copy])]), k.reward)
+
+    states = ([into(a ^ (side * swapped), k) for a in (0, 1)] for side in (0, 1) for k in chain)
     return ModelInput.of(srl.MDP.of(states))
-
-
-def _shifted(p: Distribution[int], shift: int) -> Distribution[int]:
-    return Distribution({y and y + shift: weight for y, weight in p.weights.items()})
 
 
 def _long_fractions(draws: Draws) -> ModelInput:
@@ -250,7 +251,8 @@ FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
         "large": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 10**4))),
         "whole": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 1))),
         "leaks": _leaks,
-        "mirror": _mirror,
+        "mirror": partial(_mirror, stray=ZERO),
+        "mirror-ergodic": partial(_mirror, stray=HALF**3),
         "many-actions": lambda draws: _dense(draws, [draws.integer(8, 14)] * 2),
         "ragged": lambda draws: _dense(draws, [draws.integer(1, 3) for _ in range(3)]),
         "corridor": lambda draws: ModelInput.of(corridor(draws.integer(3, 8), draws.mean() / 2 + Fraction(3, 8))),

@@ -22,7 +22,6 @@ from structured_rl_check.conformance.results import Exercised, Judgement, Operat
 
 _COINCIDENCE = 0.02
 """A trait is told if failures drawn at random would all have it less often than this."""
-_MOST_TOLD = 2
 _AIMS = {text: f"at the boundary: {name}" for name, text in CLAUSES.items()} | {
     RUN: "steps of real runs",
     NOT_ERGODIC: "φ′ is not ergodic",
@@ -32,17 +31,17 @@ _AIMS = {text: f"at the boundary: {name}" for name, text in CLAUSES.items()} | {
 def shared_traits(
     operation: AnyOperation, failures: Sequence[Judgement], passes: Sequence[Judgement], variant: Variant
 ) -> list[str]:
-    """The rarest first, each with the number of passes that have it too."""
+    """The rarest first. Each further one must still be telling among the cases that have those before it."""
     if all(each.as_integers for each in failures):
         return ["the rewards are integers, and the same rewards as floats get a right answer"]
-    shared = {}
-    for text, has in _traits(operation, variant):
-        if all(has(each.case.input) for each in failures):
-            shared[text] = sum(bool(has(each.case.input)) for each in passes)
-    failed, cases = len(failures), len(failures) + len(passes)
-    telling = [text for text in shared if ((failed + shared[text]) / cases) ** failed < _COINCIDENCE]
-    rarest = sorted(telling, key=shared.__getitem__)[:_MOST_TOLD]
-    return [f"{text} (all {failed} failures, {shared[text]} of {len(passes)} passes)" for text in rarest]
+    shared = [(text, has) for text, has in _traits(operation, variant) if all(has(f.case.input) for f in failures)]
+    alike = {text: {i for i, each in enumerate(passes) if has(each.case.input)} for text, has in shared}
+    told, failed, left = [], len(failures), set(range(len(passes)))
+    for text in sorted(alike, key=lambda text: len(alike[text])):
+        if ((failed + len(left & alike[text])) / (failed + len(left))) ** failed < _COINCIDENCE:
+            told.append(f"{text} (all {failed} failures, {len(alike[text])} of {len(passes)} passes)")
+            left &= alike[text]
+    return told
 
 
 def exercised(result: OperationReport, variant: Variant) -> list[Exercised]:

@@ -14,8 +14,8 @@ from structured_rl.formats.json_models import from_document
 from structured_rl.simulation.steps import make_algorithm
 from structured_rl.spec.algorithm import DEL, Decision, step
 from structured_rl.spec.estimates import Counts, Tally
-from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import Pair, Table
+from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.inputs.simplifying import geometry, merges, with_entry, without, without_point
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import structured_rl as srl
 from structured_rl.api.planning import read_discount, read_horizon, read_radii
+from structured_rl.api.policies import read_policy
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import ZERO, rational
 from structured_rl.formats.json_models import from_document
@@ -17,9 +18,9 @@ from structured_rl.spec.connectivity import is_communicating, is_ergodic
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Table, require_same_pairs
 from structured_rl.spec.optimality import Solution
-from structured_rl.spec.policies import Policy, follow
+from structured_rl.spec.policies import Policy
 from structured_rl.spec.structure import Structure
-from structured_rl.structures.general import placed_on
+from structured_rl.structures.intersection import placed_on
 from structured_rl.structures.known import KnownRewards, KnownTransitions
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Domain, StructureKind
@@ -131,7 +132,7 @@ class ModelInput:
         if any((a := rational(choice)).denominator != 1 for choice in simplifying.read_list(fields["policy"])):
             raise InputError(f"{a} is not the index of an action")
         policy = tuple(map(int, simplifying.read_vector(fields["policy"])))
-        follow(model.mdp, policy)
+        read_policy(model.mdp, policy)
         return replace(model, policy=policy)
 
     def in_doubles(self) -> "ModelInput":

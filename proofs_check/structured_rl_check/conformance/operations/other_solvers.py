@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 
+from structured_rl.api.planning import horizon_values
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.rationals import ONE
@@ -10,7 +11,6 @@ from structured_rl.search.kl_indices import propose_kl_index
 from structured_rl.search.policies import solve
 from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.beyond import discounting, optimism
-from structured_rl.spec.regret import optimal_value
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
@@ -31,7 +31,7 @@ def _judge_discounted(model: ModelInput, answer: object, terms: Terms) -> None:
 
 
 def _judge_horizon(model: ModelInput, answer: object, terms: Terms) -> None:
-    values = optimal_value(model.mdp, model.horizon)
+    values = horizon_values(model.mdp, model.horizon)
     _require_values(answer, values, Fraction(model.horizon), Conditioning(model, terms.rounding))
 
 
@@ -85,7 +85,7 @@ OPERATIONS = (
         ModelInput,
         (*MODEL, "horizon"),
         "V*_T by state: the most that T = horizon steps collect, with no discount and no final reward",
-        lambda model, _: optimal_value(model.mdp, model.horizon),
+        lambda model, _: horizon_values(model.mdp, model.horizon),
         _judge_horizon,
     ),
     Operation(

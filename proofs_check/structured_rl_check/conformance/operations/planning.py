@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from structured_rl.display.sentences import why_not_ergodic
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.policies import Evaluation, bellman, evaluate
-from structured_rl.spec.setting import why_not_ergodic
 from structured_rl_check.conformance.adapters.contract import Declaration, NoAnswer, NotJudged
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES, WELL_CONDITIONED, Conditioning

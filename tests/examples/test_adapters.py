@@ -1,10 +1,11 @@
-"""Each finding of docs/validate.md, from the kit and then from the shrunk case alone."""
+"""Each finding of docs/findings.md, from the kit and then from the shrunk case alone."""
 
 import math
 
 import pytest
 
 import structured_rl
+from examples.adapters import numpy_del
 from structured_rl_check.conformance import Settings, conform
 from tests.helpers.right_adapters import EXAMPLES, JointIndex
 
@@ -106,3 +107,28 @@ def test_kl_ucrl_takes_the_far_end_of_its_search(monkeypatch):
     assert index([0.5, 0.5], [0, 1], 1) == pytest.approx(0.5, abs=1e-7)
     monkeypatch.setattr(KLUCRL, "search_up", utils.search_down)
     assert index([0.5, 0.5], [0, 1], 1) == pytest.approx((1 + math.sqrt(1 - math.exp(-2))) / 2, abs=1e-3)
+
+
+def test_max_ev_of_smpybandits_loses_mass():
+    pytest.importorskip("SMPyBandits")
+    assert shrunk(f"{EXAMPLES / 'smpybandits.py'}:MaxEV", "ball-at-best").received == 0.5
+    assert conform(EXAMPLES / "smpybandits.py").passed
+
+
+def test_relative_value_iteration_of_hiive_raises():
+    pytest.importorskip("hiive")
+    assert "no attribute 'gamma'" in shrunk(EXAMPLES / "hiive_toolbox.py", "one-pair").message
+
+
+def test_value_iteration_of_quantecon_stops_after_250_sweeps():
+    pytest.importorskip("quantecon")
+    from examples.adapters import quantecon_ddp
+
+    assert quantecon_ddp.discounted_values([[[1.0]]], [[1.0]], 0.99)[0] == pytest.approx(100 * (1 - 0.99**251))
+
+
+@pytest.mark.parametrize("model", ["two-cluster", "river-swim"])
+def test_the_example_del_runs_on_every_seed(model):
+    learner = type("Un", (numpy_del.Learner,), {"del_variant": "del-un"})
+    runs = structured_rl.simulate(structured_rl.load(model)[0], learners=[learner], steps=40, seeds=20).runs
+    assert [run.steps for run in runs] == [40] * 20

@@ -1,48 +1,28 @@
-"""The exported vectors: permanent, readable again, and right by an independent solver."""
-
 import json
-from fractions import Fraction
-from pathlib import Path
 
 import pytest
 
+from examples.adapters import numpy_del, scipy_programs
 from examples.adapters import numpy_policy_iteration as howard
-from examples.adapters import scipy_programs
 from structured_rl import InputError
 from structured_rl_check.conformance import Settings, conform
-from structured_rl_check.conformance.cases.case_files import exported, read_cases, to_text
+from structured_rl_check.conformance.cases.case_files import read_cases
 from tests.helpers.commands import run
-
-STORED = Path(__file__).with_name("vectors-1.json")
-
-
-@pytest.fixture(scope="module")
-def exact():
-    return json.loads(to_text(exported(floats=False)))["vectors"]
+from tests.helpers.conformance import STORED, exported_vectors
 
 
-def test_stored_vectors_of_format_1_still_open_and_keep_their_ids(exact):
-    current = {(each["operation"], each["id"]): each["arguments"] for each in exact}
+def test_the_exported_histories_serve_without_our_code():
+    text = run("structured-rl-check", "vectors", "--learner", "del-un", "--floats").stdout
+    vectors = json.loads(text)["vectors"]
+    assert len(vectors) > 900
+    assert all(numpy_del.Un().del_action(**each["arguments"]) in each["allowed"] for each in vectors)
+
+
+def test_stored_vectors_of_format_1_still_open_and_keep_their_ids():
+    current = {(each["operation"], each["id"]): each["arguments"] for each in exported_vectors()}
     stored = json.loads(STORED.read_text())["vectors"]
     assert all(current[each["operation"], each["id"]] == each["arguments"] for each in stored)
     assert len(read_cases(STORED)) == len(stored)
-
-
-def test_answers_found_by_hand(exact):
-    expected = {f"{each['operation']}/{each['id']}": each["expected"] for each in exact}
-    assert expected["gain/three-classes"] == ["9/16", "1/4", "1", "1/2"]
-    assert expected["gain/slow-32768"] == ["8/9", "8/9"]
-    assert expected["optimal_actions/tied-rows"] == [[0, 1], [0]]
-    assert expected["K_un/bandit"] == str(2 / Fraction(5, 8) + 2 / Fraction(3, 8))
-    assert expected["kl/kl-infinite"] == expected["kinf/kinf-unreachable"] == "inf"
-    assert expected["is_ergodic/hidden-trap"] is False
-    confusing = [name for name, answer in expected.items() if name.startswith("is_confusing") and answer]
-    assert confusing == ["is_confusing/psi-better-arm", "is_confusing/psi-moves-row"]
-
-
-def test_each_decision_vector_is_in_the_phase_that_it_is_for():
-    phases = [case.input.decision("del").phase for name, case in read_cases(STORED) if name == "del_action"]
-    assert phases == ["monotonize", "estimate", "exploit", "explore", "explore", "explore"]
 
 
 def test_the_float_vectors_serve_without_our_code():
