@@ -29,7 +29,7 @@ COMMANDS = [
     f"simulate bandit:9/10,1/10 --learner del {SIMULATE}",
     f"simulate lipschitz-bandit:2 --learner del-lip(zeta=0) {SIMULATE}",
     "analyze river-swim:3 --json",
-    "analyze gridworld:2 --json",
+    "analyze garnet:3,2,1,0 --json",
 ]
 OTHER_EDITS = {
     # Exploit stops exploring before a doubled rate could matter.

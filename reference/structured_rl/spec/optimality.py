@@ -40,8 +40,8 @@ def delta_star(phi: MDP) -> Table[Fraction]:
 
 def gaps(q: Table[Fraction], C: Correspondence) -> tuple[Vector, ...]:
     """(B*h)(x) − (Bᵃh)(x), from q(x, a) = (Bᵃh)(x), where B* chooses among the actions C(x)."""
-    best = [max(values[a] for a in actions) for values, actions in zip(q, C)]
-    return tuple(Vector(top - value for value in values) for top, values in zip(best, q))
+    best = [max(map(values.__getitem__, actions)) for values, actions in zip(q, C)]
+    return tuple(Vector([top - value for value in values]) for top, values in zip(best, q))
 
 
 def delta_min(delta: Iterable[Iterable[Fraction]]) -> Fraction:

@@ -47,7 +47,7 @@ def delta_star(restriction: Restriction, zeta: Real) -> Table[Fraction]:
     δ*(x, a; φ, C, ζ) is that gap, or 0 if it is at most ζ.
     """
     delta = gaps(bellman(restriction.model, restriction.bias), restriction.allowed)
-    return tuple(tuple(gap if gap > 0 and gap > zeta else ZERO for gap in row) for row in delta)
+    return tuple(tuple(gap if gap and zeta < gap else ZERO for gap in row) for row in delta)
 
 
 def Delta_Phi(phi: MDP, C: Correspondence, zeta: Real, Phi: Iterable[MDP]) -> list[MDP]:
