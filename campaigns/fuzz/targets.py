@@ -18,7 +18,7 @@ from structured_rl.formats.json_models import from_text, to_text
 from structured_rl.formats.npz import from_npz
 from structured_rl.formats.options import Options
 from structured_rl.formats.prism.states import from_prism
-from structured_rl.formats.rewards import with_law
+from structured_rl.formats.reward_laws import with_law
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
 

@@ -10,7 +10,7 @@ from structured_rl.display.sentences import reward_law_note
 from structured_rl.exact.rationals import exact_text
 from structured_rl.reading.laws import Laws, Row, laws_of
 from structured_rl.reading.names import Names
-from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.rewards import OUTSIDE, UNSTATED, ByNextState, MeanOnly
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import Rewards, Transitions, read_laws
 from structured_rl.spec import model
@@ -43,7 +43,7 @@ class MDP(model.MDP, Reportable):
     def __repr__(self) -> str:
         """The call that builds the model, if that is short, and otherwise its size."""
         if len(self.pairs) * len(self.states) <= _MOST_CHARACTERS:
-            call = model_source(self)
+            call = _call(self)
             if len(call) <= _MOST_CHARACTERS:
                 return call
         return f"<{self._title()}>"
@@ -66,14 +66,21 @@ def _kernels(laws: Iterable[Iterable[Laws]]) -> model.Table[Kernel]:
     return tuple(tuple(Kernel(p, reward) for p, reward in state) for state in laws)
 
 
-def model_source(mdp: model.MDP) -> str:
+def _call(mdp: model.MDP) -> str:
     """The call that builds the model, however long."""
     rows = [[[exact_text(chance) for chance in row] for row in state] for state in mdp.transitions]
     rewards = [[_literal(reward) for reward in state] for state in mdp.rewards]
     return f"MDP({rows}, {rewards})"
 
 
-def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> str | dict[str, str]:
+def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> object:
+    if isinstance(reward, ByNextState):
+        return {"by_next_state": {y: _literal(law) for y, law in reward.laws}}
+    if isinstance(reward, MeanOnly):
+        mean = exact_text(reward.value)
+        if reward.cause in (OUTSIDE, UNSTATED):
+            return {"mean": mean} if 0 <= reward.value <= 1 else mean
+        return {"mean": mean, "reason": reward.cause}
     if isinstance(reward, Mapping):
         return {exact_text(value): exact_text(chance) for value, chance in reward.items()}
-    return exact_text(reward.value if isinstance(reward, MeanOnly) else reward)
+    return exact_text(reward)

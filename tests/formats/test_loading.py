@@ -133,7 +133,7 @@ def test_small_fractions_come_back_from_their_prints(model, digits):
 
 
 @settings(max_examples=25)
-@given(small_models(30))
+@given(small_models(26))
 def test_small_fractions_come_back_from_singles(model):
     assert_every_route_gives(*model, lambda exact: exact.astype(np.float32))
 

@@ -51,7 +51,7 @@ def test_the_constructor_takes_every_reward_form_of_the_model_file(reward, mean,
     (tmp_path / "m.json").write_text(json.dumps({"transitions": P, "rewards": R}))
     mdp = MDP(P, R)
     assert (mdp[0, 0].r, isinstance(mdp[0, 0].reward, MeanOnly)) == (mean, not is_law)
-    assert mdp == load(tmp_path / "m.json")[0] == MDP(mdp.transitions, mdp.rewards)
+    assert mdp == load(tmp_path / "m.json")[0] == MDP(mdp.transitions, mdp.rewards) == eval(repr(mdp))
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,14 @@ from io import StringIO
 
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import exact_text, rational
-from structured_rl.formats.choices import action_names, chosen_reward_model, law_of
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile
+from structured_rl.formats.labels import action_names, labelled
 from structured_rl.formats.options import Options, ReadingNote
+from structured_rl.formats.reward_laws import chosen_reward_model, law_of
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import Row, check_size
-from structured_rl.reading.names import Names, labelled
+from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import LAWS
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import index

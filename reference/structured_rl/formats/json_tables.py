@@ -9,7 +9,7 @@ from structured_rl.exact.distributions import Distribution, Outcome, bernoulli
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.fields import unknown, written
 from structured_rl.formats.options import Options
-from structured_rl.formats.rewards import awaits_law, with_law
+from structured_rl.formats.reward_laws import awaits_law, with_law
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import marks_unavailable
 from structured_rl.reading.names import Names

@@ -15,7 +15,7 @@ from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile, decode, read_bytes
 from structured_rl.formats.json_models import from_text
 from structured_rl.formats.options import Law, Layout, Options, RewardLayout, Termination
-from structured_rl.formats.rewards import with_law
+from structured_rl.formats.reward_laws import with_law
 from structured_rl.mdp import MDP
 from structured_rl.spec.structure import Structure
 

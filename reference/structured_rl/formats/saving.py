@@ -10,10 +10,10 @@ from structured_rl.formats.csv_models import to_csv
 from structured_rl.formats.drn import to_drn
 from structured_rl.formats.files import UnwritableFile, check_length, write_file
 from structured_rl.formats.json_models import to_text
+from structured_rl.formats.labels import tidy
 from structured_rl.formats.loading import from_bytes
 from structured_rl.formats.options import DEFAULTS
-from structured_rl.formats.rewards import awaits_law
-from structured_rl.formats.sheets import tidy
+from structured_rl.formats.reward_laws import awaits_law
 from structured_rl.mdp import MDP
 from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import reprlib
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +15,7 @@ from typing import TypeAlias
 from structured_rl.errors import InvalidNumber
 from structured_rl.exact.rationals import exact_text, is_decimal, plain_text, rational
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, write_file
+from structured_rl.formats.labels import tidy
 from structured_rl.reading.floats import as_meant
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
@@ -127,11 +127,6 @@ def sheet_text(header: Sequence[str], rows: Iterable[Sequence[Cell]], suffix: st
     for row in chain([header], rows):
         writer.writerow([spelt(cell) if isinstance(cell, str | Fraction) else cell for cell in row])
     return text.getvalue()
-
-
-def tidy(label: str) -> str:
-    """Spacing and the encoding of accents do not tell labels apart."""
-    return " ".join(unicodedata.normalize("NFC", label).split())
 
 
 def _spelt(cell: str | Fraction) -> str:

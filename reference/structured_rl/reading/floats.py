@@ -1,7 +1,7 @@
 """The fraction that a rounded number stands for. Each number is judged by its own digits and type.
 
-A decimal of 7 or more digits or places stands for the simple fraction that prints as it. A fraction is simple if about one
-number in a thousand would come so close to one like it by chance.
+A decimal of 7 or more digits or places stands for the simple fraction that prints as it. A fraction is simple if
+chance would bring at most about one number in a thousand so close to one like it.
 """
 
 import math
@@ -39,8 +39,10 @@ def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
     if (is_typed and not is_single) or digits > _MOST_DIGITS:
         return written
     is_double = digits >= 15 and _prints_as(float(text), text)
-    if is_double and _digits(shortest := repr(float(text))) <= 12:  # 0.33333333300000001 is 0.333333333 again.
-        return _decimal_as_meant(shortest, is_single)
+    if is_double and _digits(shortest := repr(float(text))) < 15:  # 0.33333333300000001 is 0.333333333 again.
+        meant = _decimal_as_meant(shortest, is_single)
+        if meant.denominator <= 10**MOST_PLACES:
+            return meant
     if _is_residue(written, is_single):
         return ZERO
     size = max(abs(written.numerator) // written.denominator, 1)

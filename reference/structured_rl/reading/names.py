@@ -32,15 +32,6 @@ class Names:
         return f"(state {self.state(z[0])}, action {self.action(*z)})"
 
 
-def labelled(states: Sequence[str], actions: Sequence[Sequence[str]]) -> Names:
-    """Labels that only count from 0 are no names."""
-
-    def counts(labels: Sequence[str]) -> bool:
-        return all(label == str(place) for place, label in enumerate(labels))
-
-    return Names(None if counts(states) else states, None if all(map(counts, actions)) else actions)
-
-
 def _checked(labels: Sequence[str], what: str) -> tuple[str, ...]:
     if isinstance(labels, str) or not all(isinstance(label, str) for label in labels):
         raise InvalidModel(f"the names of the {what} must be a list of strings")

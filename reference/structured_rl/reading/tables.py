@@ -11,7 +11,6 @@ from structured_rl.errors import InputError, InvalidModel
 from structured_rl.exact.distributions import Distribution, Outcome
 from structured_rl.exact.rationals import ZERO, Number, rational, short_text
 from structured_rl.reading.laws import Laws, Row, added_up, check_actions, laws_of, marks_unavailable
-from structured_rl.reading.laws import check_size as check_size
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly, certain, unstated
 from structured_rl.reading.rows import Repairs

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from structured_rl.formats.choices import chosen_reward_model
 from structured_rl.formats.fields import inside, unknown
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import Options
 from structured_rl.formats.prism.expressions import Expression, Scope, Type, constant, variable
 from structured_rl.formats.prism.syntax import Node, parse
+from structured_rl.formats.reward_laws import chosen_reward_model
 from structured_rl.reading.rows import Repairs
 
 INTEGERS = range(-(2**31), 2**31)
