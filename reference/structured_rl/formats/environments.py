@@ -116,16 +116,15 @@ def _start(env: object, states: int, options: Options, repairs: Repairs) -> Dist
 
 def _restarted(kernel: Kernel, sink: int, start: Distribution[int]) -> Kernel:
     """What led to the sink leads to the start, and pays the same."""
-    successors, weights, sources = [], [], []
+    steps = []
     for y, weight in kernel.p.weights.items():
         shares = start.weights if y == sink else {y: start.total}
-        successors += shares
-        weights += [weight * share for share in shares.values()]
-        sources += [y] * len(shares)
+        steps += [(y, successor, weight * share) for successor, share in shares.items()]
+    targets, successors, weights = zip(*steps)
     if not isinstance(kernel.reward, ByNextState):
         return Kernel(added_up(successors, weights), kernel.reward)
     laws = dict(kernel.reward.laws)
-    return Kernel(*joint_laws(successors, weights, [laws[y] for y in sources]))
+    return Kernel(*joint_laws(successors, weights, [laws[y] for y in targets]))
 
 
 def _reward(law: Any, repairs: Repairs, name: str) -> tuple[object, str]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from structured_rl.errors import InputError
-from structured_rl.exact.rationals import rational
+from structured_rl.exact.rationals import ZERO, rational
 from structured_rl.formats.arrays import rows_of_arrays
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, UnwritableFile
@@ -55,7 +55,8 @@ def from_npz(data: bytes, source: str, options: Options = DEFAULTS) -> MDP:
 def _as_in_format_1(row: Row) -> Row:
     """Format 1 took each double as written. Only a row that missed 1 became simple fractions, or else was divided."""
     chances = list(map(rational, row.chances))
-    if 0 < abs((total := sum(chances)) - 1) <= Fraction(1, 10**9):
+    total = sum(chances, ZERO)
+    if 0 < abs(total - 1) <= Fraction(1, 10**9):
         simple = [chance.limit_denominator(10**6) for chance in chances]
         are_near = all(new and abs(new - old) <= Fraction(1, 10**15) for new, old in zip(simple, chances))
         chances = simple if are_near and sum(simple) == 1 else [chance / total for chance in chances]

@@ -15,7 +15,7 @@ from fractions import Fraction
 
 from structured_rl.errors import InvalidDistribution, PastLimit
 from structured_rl.exact.distributions import Distribution, Outcome
-from structured_rl.exact.rationals import is_decimal, rational, short_text, to_decimal
+from structured_rl.exact.rationals import ZERO, is_decimal, rational, short_text, to_decimal
 from structured_rl.reading import floats
 
 MAX_DENOMINATOR_DIGITS = 100_000
@@ -109,7 +109,7 @@ def _as_meant(row: Sequence[object], are_singles: bool) -> list[int] | None:
     if (weights := _simple_weights(map(floats.as_meant, row), most)) or not are_singles:
         return weights
     weights = _simple_weights((floats.as_meant(number, is_single=True) for number in row), most)
-    return weights if weights and abs(sum(map(floats.as_meant, row)) - 1) > _DOUBLES_MISS else None
+    return weights if weights and abs(sum(map(floats.as_meant, row), ZERO) - 1) > _DOUBLES_MISS else None
 
 
 def _simple_weights(meant: Iterable[Fraction], most: int) -> list[int] | None:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from structured_rl.exact.enclosures import Enclosure, Operand, Real, floor
@@ -71,6 +72,10 @@ def _logarithm(value: Operand, base: Operand) -> Real:
     return guess if is_exact else quotient
 
 
+def _extreme(choose: Callable[..., Operand], *values: Operand) -> Operand:
+    return choose(values)
+
+
 def _floor(value: Operand) -> int:
     return floor(_real(value))
 
@@ -93,8 +98,8 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "<=>": operator.eq,
 }
 FUNCTIONS: Mapping[str, tuple[Callable[..., Operand], int, float]] = {
-    "min": (lambda *values: min(values), 1, math.inf),
-    "max": (lambda *values: max(values), 1, math.inf),
+    "min": (partial(_extreme, min), 1, math.inf),
+    "max": (partial(_extreme, max), 1, math.inf),
     "floor": (_floor, 1, 1),
     "ceil": (lambda value: -_floor(-value), 1, 1),
     "round": (lambda value: _floor(value + Fraction(1, 2)), 1, 1),
