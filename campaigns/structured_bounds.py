@@ -3,27 +3,15 @@
 python -m campaigns.structured_bounds [FIRST LAST [narrow]]
 """
 
-import json
 import sys
 import time
 from fractions import Fraction
 
-import structured_rl as srl
-from structured_rl.formats.certificates import certificate_document
-from structured_rl.search.progress import silent
-from structured_rl.witness.problem import CONSTANTS
-from structured_rl_check.certificates import verify
+from tests.helpers.certified import certified_bound
 from tests.helpers.narrow_kernels import narrow_model
 from tests.helpers.random_models import structured_model
 
 WIDTH = Fraction(1, 10**6)
-
-
-def certified_bound(mdp, structure, progress=silent):
-    """K_structured as the verifier establishes it from a saved certificate."""
-    found = srl.bounds(mdp, structure, progress=progress)
-    document = certificate_document(found.problem, {name: found[name] for name in CONSTANTS[:4]})
-    return verify(mdp, structure, json.loads(json.dumps(document))).bounds["K_structured"]
 
 
 def main(first=0, last=200, family="structured"):

@@ -20,7 +20,7 @@ from structured_rl_check.certificates import FalseProof, verify
 from tests.helpers.commands import run, run_json
 
 STORED = Path(__file__).parent / "format-1"
-NAMES = ["two-cluster", "lipschitz-bandit", "unimodal", "finite-set", "known-rewards", "linear-constraints"]
+NAMES = ["two-cluster", "lipschitz-bandit", "unimodal", "finite-set", "known-rewards", "linear-constraints", "tied:3"]
 
 
 @cache
@@ -198,9 +198,30 @@ def test_the_digest_is_as_documented():
     assert fingerprint(mdp) == sha256(b"0 0 0:1/2,1:1/2 0:3/4,1:1/4\n1 0 1:1 8\n").hexdigest()
 
 
-@pytest.mark.parametrize("model", sorted(STORED.glob("*.model.json")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "model",
+    [path for path in sorted(STORED.parent.glob("*/*.model.json")) if "start" not in path.name],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
 def test_stored_certificates_still_verify(model):
     assert verify(*srl.load(model), str(model).replace(".model.", ".certificate.")).bounds["K_structured"].lower > 0
+
+
+def format_2(name):
+    folder = STORED.parent / "format-2"
+    return *srl.load(folder / f"{name}.model.json"), json.loads((folder / f"{name}.certificate.json").read_text())
+
+
+def test_an_upper_end_that_relied_on_a_left_out_state_is_named():
+    with pytest.raises(FalseProof, match=r"K_structured: the upper end does not hold: .*; the lower end, 0, holds"):
+        verify(*format_2("start-state"))
+
+
+def test_only_format_2_may_give_a_left_out_cost_as_the_reason_for_no_constant():
+    mdp, structure, document = format_2("start-cost")
+    assert verify(mdp, structure, document).bounds["K_unstructured"] is None
+    with pytest.raises(FalseProof, match="has no proof"):
+        verify(mdp, structure, document | {"format": 3})
 
 
 @pytest.mark.parametrize("model", sorted(STORED.glob("*.lacking.json")), ids=lambda path: path.name)

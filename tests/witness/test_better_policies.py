@@ -5,7 +5,7 @@ import pytest
 import structured_rl as srl
 from structured_rl.witness.flows import check_better_policy
 from structured_rl.witness.proofs import Alternative, FalseProof
-from tests.witness.test_flows import FREE, LOOP, paying
+from tests.helpers.far_loop import FREE, LOOP, paying
 
 
 def test_the_policy_plays_the_pair():

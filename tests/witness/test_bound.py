@@ -10,7 +10,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.proofs import CoveringProof
-from tests.witness.test_flows import BACK, FREE, LOOP, OUT, PROOF, paying
+from tests.helpers.far_loop import BACK, FREE, LOOP, OUT, PROOF, paying
 
 ARM, OTHER = (0, 1), (0, 2)
 

@@ -147,14 +147,6 @@ def test_more_pairs_than_python_has_small_integers():
     assert (found.K_un.lower, check_policy(ring, found.problem.solution.policy)) == (600, found.problem.solution)
 
 
-def test_bounds_are_equal_when_their_ends_are():
-    other = srl.bounds(bandit(["3/4", "1/2", "1/2"])).K_un
-    assert other == FOUND.K_un != FOUND.K_unstructured
-    assert srl.bounds(PROBLEM.mdp).K_unstructured == FOUND.K_unstructured
-    with pytest.raises(srl.Undecided):
-        _ = FOUND.K_structured == FOUND.K_kl
-
-
 def test_membership_is_a_truth_value_only_when_decided():
     answers = [Membership(holds, "why", PROBLEM.mdp, {}) for holds in (True, False, None)]
     assert (bool(answers[0]), bool(answers[1]), repr(answers[2])) == (

@@ -171,3 +171,25 @@ def test_a_split_appends_each_piece():
 def test_positions(argument, message):
     with pytest.raises(FalseProof, match=message):
         bounds(argument, [UNION, at_most(1)])
+
+
+def test_an_argument_carries_over_only_to_a_piece_with_its_constraints():
+    case, tie, loose = Multipliers(F(1), {1: F(1)}, {}, {}), at_most("1/2"), at_most("3/4")
+    union = AnyOf([[tie, loose], [tie], [loose, tie], [loose]], "")
+    assert bounds(Split(0, [case] * 4), [union]) == [srl.INFINITY, F(-1, 4)]
+    assert bounds(Split(0, [case, NOTHING]), [AnyOf([[tie], [tie]], "")]) == [srl.INFINITY, 0]
+    with pytest.raises(FalseProof, match="no condition 1"):
+        bounds(Split(0, [case] * 2), [AnyOf([[tie], []], "")])
+
+
+def test_a_left_out_pair_has_any_mean_and_any_support():
+    setting = srl.bounds(srl.MDP([[{0: 1}] * 2, [{0: 1}]], [["1/2", "1/4"], ["1/2"]])).problem.setting
+    start = (1, 0)
+    below_start = Linear({Mean(ARM): F(1), Mean(start): F(-1, 2)}, F(0), "")
+    with pytest.raises(FalseProof, match="left out"):
+        bounds(Multipliers(F(1), {0: F(1)}, {}, {}), [below_start], setting=setting)
+    both = Multipliers(F(1), {0: F(1), 1: F(1, 2)}, {}, {})
+    assert bounds(both, [below_start, at_most(1, start)], setting=setting) == [srl.INFINITY]
+    for name in NextState(start, 0), Reward(start, F(1)):
+        assert bounds(replace(NOTHING, linear={0: F(1)}), [Linear({name: F(1)}, F(0), "")], setting=setting) == [0]
+        assert bounds(replace(NOTHING, linear={0: F(1)}), [Linear({name: F(-1)}, F(0), "")], setting=setting) == [-1]

@@ -41,9 +41,11 @@ def verify(
     """
     from structured_rl.formats.results import results_document
     from structured_rl_check import certificates
-    from structured_rl_check.coq import development, export
+    from structured_rl_check.coq import development
 
     if coq:
+        from structured_rl_check.coq import export
+
         if coq.suffix != ".v":
             raise InputError(f"cannot write {coq}: the name of a Coq file ends in .v")
         require_writable(coq, inputs=[model, certificate])
@@ -71,12 +73,12 @@ def verify(
 
 def _describe(verified: "Verified") -> None:
     from structured_rl.api.sentences import about_the_class
-    from structured_rl.exact.rationals import short_text
+    from structured_rl.display.numbers import number
 
     problem, gain = verified.problem, verified.problem.solution.gain
     print("Proved:")
     print(f"  the model is {problem.not_ergodic or 'ergodic'}")
-    print(f"  the optimal gain is {short_text(gain[0]) if gain.is_constant else 'as stated for each state'}")
+    print(f"  the optimal gain is {number(gain[0]) if gain.is_constant else 'as stated for each state'}")
     print(f"  the bias{', gaps' if gain.is_constant else ''} and optimal actions are as stated")
     for name, bound in verified.bounds.items():
         if bound:

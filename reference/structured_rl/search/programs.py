@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -10,18 +11,23 @@ from structured_rl.exact.backend import exact_sum
 from structured_rl.exact.linear_programs import LinearProgram, Optimum, minimise
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.search.bases import propose_basis, propose_solution
-from structured_rl.spec.covering import Allocation, Covering, allocate
+from structured_rl.spec.covering import Allocation, Covering, allocate, cost
 from structured_rl.spec.model import Pair
+from structured_rl.spec.setting import Setting
 
 Weights = Mapping[Pair, Fraction]
 
 
 @dataclass(frozen=True)
 class RateProgram:
-    """Minimise Σ η · costs. Beyond the paper η must also be a flow, with Σ η · balance = 0 for each balance."""
+    """Minimise Σ η δ. Beyond the paper η must also be a flow, with Σ η · balance = 0 for each balance."""
 
-    costs: Weights
+    setting: Setting
     balances: Sequence[Weights] = ()
+
+    @cached_property
+    def costs(self) -> Weights:
+        return {z: self.setting.gap(z) for z in self.setting.suboptimal}
 
     def allocate(self, cuts: Sequence[Weights]) -> Allocation:
         """The cheapest rates with Σ η · cut ≥ 1 for each cut."""
@@ -39,11 +45,8 @@ class RateProgram:
         weights = np.zeros((len(cuts), len(self.costs)))
         for i, row in enumerate(program.rows):
             weights[i, list(row)] = [weight.numerator / weight.denominator for weight in row.values()]
-        costs, rates, prices = (
-            np.array(program.costs, float),
-            np.maximum(solution.primal, 0),
-            np.maximum(solution.dual, 0),
-        )
+        costs = np.array(program.costs, float)
+        rates, prices = np.maximum(solution.primal, 0), np.maximum(solution.dual, 0)
         with np.errstate(all="ignore"):
             rates /= (weights @ rates).min()
             prices /= (prices @ weights / costs).max()
@@ -68,8 +71,7 @@ class RateProgram:
 
     def cost(self, rates: Weights) -> Fraction:
         """Of these rates and their travel."""
-        parts = [*rates.items(), *self.travel(rates).items()]
-        return exact_sum([rate * self.costs[z] for z, rate in parts])
+        return cost(self.setting, rates) + cost(self.setting, self.travel(rates))
 
     def _minimise(self, rows: Sequence[Weights], bounds: Sequence[Fraction]) -> Optimum:
         program = self._program(rows, bounds)

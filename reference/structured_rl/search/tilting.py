@@ -17,6 +17,7 @@ from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import ONE, to_decimal
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.kinf import KinfWitness
+from structured_rl.spec.optimality import span
 
 Number = TypeVar("Number", float, Decimal)
 
@@ -30,9 +31,9 @@ def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
     exact_room = 1 + h.highest - u
     room = to_decimal(interval(exact_room)[0], rough)
     gap = to_decimal(interval(u - phi.value(h))[0], rough)
-    span = to_decimal(h.highest - h.lowest, rough)
+    H = to_decimal(span(h), rough)
     with localcontext(rough):
-        lost_digits = ((1 + span) / min(gap, room)).adjusted() + 1
+        lost_digits = ((1 + H) / min(gap, room)).adjusted() + 1
     working_bits = bits + 7 * lost_digits
     reward_distance = RandomVariable.of({v: 1 - v for v in phi.q})
     state_distance = h.highest - RandomVariable.entries(h, phi.p)
@@ -42,7 +43,7 @@ def propose_kinf(phi: Kernel, h: Vector, u: Real, bits: int) -> KinfWitness:
         margin = min(gap, room) / 2**bits
         goal = to_decimal(interval(exact_room, Fraction(1, 2**working_bits))[0], context) - margin
         # Kinf is convex in u and, by Pinsker's inequality, grows at least quadratically. That bounds its slope λ.
-        least = gap / (1 + span**2)
+        least = gap / (1 + H**2)
         if len(phi.p) > _WORTH_FLOATS:
             with suppress(ArithmeticError):  # Where floats overflow, the decimals start unaided.
                 rough_rewards, rough_states = float_tilt(phi.q, reward_distance), float_tilt(phi.p, state_distance)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
 
+from structured_rl.display.numbers import number
 from structured_rl.exact.enclosures import interval
-from structured_rl.exact.rationals import ZERO, short_text, to_decimal
+from structured_rl.exact.rationals import ZERO, to_decimal
 from structured_rl.spec.model import MDP
-from structured_rl.spec.structure import AnyOf, Close, Condition, Structure, coordinate, violation
+from structured_rl.spec.structure import AnyOf, Condition, Structure, violation
 from structured_rl.structures.intersection import lipschitz_part
 
 ROUNDING = Fraction(1, 10**6)
@@ -22,8 +23,8 @@ def why_outside(mdp: MDP, structure: Structure | None, conditions: Sequence[Cond
     clauses = [f"the model is outside its structure, which requires that {broken[0].meaning}"]
     lipschitz = lipschitz_part(structure)
     is_too_steep = lipschitz is not None and violation(mdp, lipschitz) is not None
-    if lipschitz and is_too_steep:
-        L, L_prime = (short_text(L) if isinstance(L, Fraction) else str(L) for L in lipschitz.least_constants(mdp))
+    if lipschitz and is_too_steep:  # Stored certificates hold these words and digits.
+        L, L_prime = (number(L) if isinstance(L, Fraction) else str(L) for L in lipschitz.least_constants(mdp))
         clauses.append(f"the least constants that fit are L = {L} and L′ = {L_prime}")
     miss = max(_miss(mdp, condition) for condition in broken)
     distance = f"the largest miss of a condition is about {to_decimal(miss, Context(prec=2)):g}"
@@ -43,8 +44,4 @@ def _miss(mdp: MDP, condition: Condition) -> Fraction:
         return ZERO
     if isinstance(condition, AnyOf):
         return min((max(_miss(mdp, each) for each in piece) for piece in condition.pieces), default=ZERO)
-    if isinstance(condition, Close):
-        value = mdp[condition.z].p.l1_distance(mdp[condition.other].p)
-    else:
-        value = sum((factor * coordinate(mdp, name) for name, factor in condition.terms.items()), ZERO)
-    return abs(interval(value - condition.bound)[0])
+    return abs(interval(condition.value(mdp) - condition.bound)[0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
+from structured_rl.display.sentences import why_not_ergodic
 from structured_rl.errors import InvalidStructure, NotApplicable
 from structured_rl.spec import relaxations
 from structured_rl.spec.beyond.communicating import CommunicatingClass
@@ -13,7 +14,7 @@ from structured_rl.spec.covering import Covering
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution
-from structured_rl.spec.setting import Setting, require_reward_laws, setting_of, why_not_ergodic
+from structured_rl.spec.setting import Setting, require_reward_laws, setting_of
 from structured_rl.spec.structure import Condition, Structure
 from structured_rl.structures.fit import why_outside
 from structured_rl.structures.intersection import lipschitz_part, parts_of, placed_on

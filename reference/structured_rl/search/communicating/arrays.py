@@ -41,7 +41,7 @@ class Arrays:
         self.communicating, self.setting, self.known = communicating, setting, known
         phi = setting.model
         self.states = sorted(communicating.states)
-        self.pairs = [z for z in phi.pairs if z[0] in communicating.states]
+        self.pairs = communicating.pairs
         number = {x: i for i, x in enumerate(self.states)}
         kernels = [phi[z] for z in self.pairs]
 
@@ -105,7 +105,7 @@ def solved(systems: Array, constants: Array) -> Array:
 
 
 def flow_program(communicating: CommunicatingClass, setting: Setting) -> RateProgram:
-    return RateProgram({z: setting.gap(z) for z in setting.suboptimal}, communicating.balances(setting.suboptimal))
+    return RateProgram(setting, communicating.balances(setting.suboptimal))
 
 
 def shifted(communicating: CommunicatingClass, potential: Vector, shifts: Iterable[Fraction]) -> Vector:

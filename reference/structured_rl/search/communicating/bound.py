@@ -90,7 +90,7 @@ def _by_classes(
     program = flow_program(communicating, strict)
     region = Region(strict, conditions)
     cases = [Subproblem(region, target) for target in targets.values()]
-    rates = theorem_2(strict, program, search_bits(width))[0].rates
+    rates = theorem_2(program, search_bits(width))[0].rates
     try:
         with np.errstate(all="raise", under="ignore"):
             answers = [case.answer(Question(rates, 1e-6)) for case in cases]
@@ -103,7 +103,7 @@ def _by_classes(
     if level is INFINITY:
         return FlowProof({}, {}, strict.bias, {}, dict(zip(targets, arguments)), strict.bias, [], [])
 
-    planes = CuttingPlanes(strict, program, width, Feasible(rates, arguments, level, program.cost(rates) / level))
+    planes = CuttingPlanes(program, width, Feasible(rates, arguments, level, program.cost(rates) / level))
     planes.narrow(cases, progress)
     confusing = [with_policy(communicating, cut.alternative) for _, cut in planes.binding_cuts()]
     lower = priced(communicating, strict, confusing, planes.bits)
@@ -122,10 +122,10 @@ def _by_potentials(
         setting = cheap_potential(model, progress)
     program = flow_program(model.communicating, setting)
     if parts:
-        planes = search_by_pair(setting, conditions, program, _WIDTH_FOR_A_POTENTIAL, progress)
+        planes = search_by_pair(program, conditions, _WIDTH_FOR_A_POTENTIAL, progress)
         rates, arguments = planes.rates_and_arguments()
     else:
-        feasible, _ = theorem_2(setting, program, search_bits(_WIDTH_FOR_A_POTENTIAL))
+        feasible, _ = theorem_2(program, search_bits(_WIDTH_FOR_A_POTENTIAL))
         rates, arguments = feasible.rates, list(feasible.arguments)
     by_pair = dict(zip(setting.suboptimal, arguments))
     travel = program.travel(rates)

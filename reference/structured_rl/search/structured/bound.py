@@ -16,25 +16,16 @@ from structured_rl.search.structured.regions import Region
 from structured_rl.spec.covering import Covering
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
-from structured_rl.witness.bound import Bound
 from structured_rl.witness.lagrangian import proved_information
-from structured_rl.witness.problem import Problem
 from structured_rl.witness.proofs import Alternative, StructuredProof
 from structured_rl.witness.targets import target_at
-
-
-def find_structured_bound(problem: Problem, width: Fraction, progress: Progress) -> Bound:
-    proof = find_structured_proof(problem.setting, problem.conditions, width, progress)
-    progress("checking the proof of K_structured")
-    return Bound(problem, "K_structured", proof)
 
 
 def find_structured_proof(
     setting: Setting, conditions: Sequence[Condition], width: Fraction, progress: Progress = silent
 ) -> StructuredProof:
     """A proof within the width, or the best that was reached. Every suboptimal pair needs a positive gap."""
-    program = RateProgram({z: setting.gap(z) for z in setting.suboptimal})
-    planes = search_by_pair(setting, conditions, program, width, progress)
+    planes = search_by_pair(RateProgram(setting), conditions, width, progress)
     rates, arguments = planes.rates_and_arguments()
     binding = sorted(planes.binding_cuts(), key=lambda priced: priced[1].alternative.pair)
     covering = Covering([cut.weights for _, cut in binding])
@@ -44,12 +35,13 @@ def find_structured_proof(
 
 
 def search_by_pair(
-    setting: Setting, conditions: Sequence[Condition], program: RateProgram, width: Fraction, progress: Progress
+    program: RateProgram, conditions: Sequence[Condition], width: Fraction, progress: Progress
 ) -> CuttingPlanes:
     """Start from Theorem 2, whose rates are feasible under every structure."""
+    setting = program.setting
     region = Region(setting, conditions)
-    start, alternatives = theorem_2(setting, program, search_bits(width))
-    planes = CuttingPlanes(setting, program, width, start)
+    start, alternatives = theorem_2(program, search_bits(width))
+    planes = CuttingPlanes(program, width, start)
     for alternative in alternatives:
         if not region.broken_by(alternative):
             planes.add(alternative)
@@ -57,8 +49,9 @@ def search_by_pair(
     return planes
 
 
-def theorem_2(setting: Setting, program: RateProgram, bits: int) -> tuple[Feasible, list[Alternative]]:
+def theorem_2(program: RateProgram, bits: int) -> tuple[Feasible, list[Alternative]]:
     """The rates 1/Kinf with their arguments, and the closest model of each pair."""
+    setting = program.setting
     rates, arguments, alternatives = {}, [], []
     for z in setting.suboptimal:
         multipliers, alternative = without_structure(setting, z, bits)

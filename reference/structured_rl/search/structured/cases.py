@@ -55,10 +55,8 @@ class Subproblem:
             return known
         region = self.region
         hasty = is_hasty(region.setting) and question.enough is not INFINITY
-        own = [
-            *(i for law in sorted(laws_named(self.target.terms)) for i in region.touching[law]),
-            *region.broken_by_phi,
-        ]
+        own = [i for law in sorted(laws_named(self.target.terms)) for i in region.touching[law]]
+        own += region.broken_by_phi
         if hasty:
             self._impose(region.around(own, self._inherited, all_equalities=False))
             self._solve(question, hasty)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import count
 
-from structured_rl.display import numbers
+from structured_rl.display.numbers import number
 from structured_rl.exact.distributions import mixture
 from structured_rl.exact.enclosures import Real, bits_for
 from structured_rl.exact.functions import round_down, round_up
@@ -22,7 +22,6 @@ from structured_rl.search.structured.scaling import within_float_range
 from structured_rl.spec.covering import Allocation
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
-from structured_rl.spec.setting import Setting
 from structured_rl.structures.known import as_law
 from structured_rl.witness.proofs import Alternative, Argument
 from structured_rl.witness.structured import weights_of
@@ -54,9 +53,9 @@ class Feasible:
 class CuttingPlanes:
     """The cuts bound the least cost from below, and `best` from above."""
 
-    def __init__(self, setting: Setting, program: RateProgram, width: Fraction, best: Feasible) -> None:
-        self.setting = setting
-        self.hasty = is_hasty(setting)
+    def __init__(self, program: RateProgram, width: Fraction, best: Feasible) -> None:
+        self.setting = program.setting
+        self.hasty = is_hasty(program.setting)
         self.program = program
         self.width = width
         self.best = best
@@ -92,15 +91,13 @@ class CuttingPlanes:
         queue = deque(sorted(cases, key=lambda case: self.setting.gap(case.target.pair)) if self.hasty else cases)
         eta = self._floored(self.best.rates, self.best.cost)
         narrowest, stalled = ONE, 0
-        for number in count(1):
+        for turn in count(1):
             # In the first round every case must find a model. Later, one that η nearly satisfies is left alone.
-            enough = INFINITY if number == 1 else 1 - self.width / (2 if self.hasty else 10)
+            enough = INFINITY if turn == 1 else 1 - self.width / (2 if self.hasty else 10)
             # A few cuts often satisfy most cases, so the first rounds end early.
-            most_cuts = 2 ** (number + 1) if self.hasty else len(cases)
+            most_cuts = 2 ** (turn + 1) if self.hasty else len(cases)
             question = Question(eta, self._accuracy(lower), enough, one_model=most_cuts < len(cases))
-            state = (
-                f"K_structured is between {numbers.number(lower)} and {numbers.number(self.best.cost)}; round {number}"
-            )
+            state = f"K_structured is between {number(lower)} and {number(self.best.cost)}; round {turn}"
             answers = self._round(queue, question, most_cuts, progress, state)
             self._offer(eta, [answers.get(case, Answer()) for case in cases])
             lower, cheapest = self._solve_cuts(keep_recent)

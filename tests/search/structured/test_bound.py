@@ -6,18 +6,14 @@ import pytest
 from scipy.optimize import linprog
 
 import structured_rl as srl
-from campaigns.structured_bounds import certified_bound
 from structured_rl.exact.functions import log
 from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.search.structured.bound import find_structured_proof
-from structured_rl.search.structured.cases import Question, Subproblem
 from structured_rl.search.structured.membership import membership
-from structured_rl.search.structured.regions import Region
-from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.structure import Mean, NextState
 from structured_rl.witness.structured import check_structured
-from structured_rl.witness.targets import target_at
+from tests.helpers.certified import certified_bound
 from tests.helpers.literal import bernoulli_kl, encloses, real
 from tests.helpers.random_models import structured_model
 from tests.helpers.settings import within
@@ -40,26 +36,6 @@ def test_built_in_examples(name):
     bound = certified_bound(*srl.load(name))
     assert bound.lower > 0
     assert bound.width <= WIDTH
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_theorem_2_through_the_convex_programs(seed):
-    """The search starts from Theorem 2 and would stop there, so ask its general solver directly."""
-    mdp, _ = srl.load(f"random:3,3,{seed}")
-    setting = srl.setting(mdp)
-    expected = srl.bounds(mdp).K_unstructured
-    for factor, holds in (1 + WIDTH, True), (1 - WIDTH, False):
-        eta = {(x, a): expected.rates[x][a] * factor for x, a in setting.suboptimal}
-        assert convex_programs_prove(setting, eta) is holds
-
-
-def convex_programs_prove(setting, eta):
-    region = Region(setting, [])
-    answers = [Subproblem(region, target_at(setting, z)).answer(Question(eta, 1e-10)) for z in setting.suboptimal]
-    phi = setting.model
-    reached = [information(eta, divergences(phi, phi.changed(a.alternatives[0][1].changes))) for a in answers]
-    assert all(answer.bound <= value <= answer.bound * (1 + WIDTH / 10) for answer, value in zip(answers, reached))
-    return all(answer.bound >= 1 for answer in answers)
 
 
 @pytest.mark.parametrize("alpha", ["1", "1/2", "2/3"])
@@ -133,44 +109,6 @@ def test_against_an_uncertified_loop():
 
     model = srl.load("random-lipschitz:5,2,3")
     assert float(certified_bound(*model)) == pytest.approx(plain_bound(*model), rel=1e-4)
-
-
-class TestMembership:
-    @pytest.mark.parametrize("seed", range(0, 60, 2))
-    def test_both_sides_of_the_optimum(self, seed):
-        mdp, structure = structured_model(seed)
-        bound = srl.bounds(mdp, structure).K_structured
-        assert srl.is_feasible(bound.rates, mdp, structure).arguments is not None
-        if bound.lower:
-            less = {(x, a): bound.rates[x][a] * F(999, 1000) for x, a in mdp.pairs}
-            answer = srl.is_feasible(less, mdp, structure)
-            assert not answer
-            assert srl.is_confusing(mdp, answer.confusing, structure)
-            assert information(less, divergences(mdp, answer.confusing)) < 1
-
-    def test_without_structure_any_precision_is_decided(self):
-        mdp, _ = srl.load("random:3,2,1")
-        rates = srl.bounds(mdp, width="1e-60").K_unstructured.rates
-        assert srl.is_feasible(rates, mdp)
-        assert not srl.is_feasible([[rate * (1 - F(1, 10**50)) for rate in row] for row in rates], mdp)
-
-    def test_the_boundary_is_undecided(self):
-        mdp, structure = bandit(["1/2", "1/4", "1/4"]), srl.Lipschitz([0], [0, 1, 1], 0, 1)
-        rate = (1 / (2 * srl.kl(["1/4", "3/4"], ["1/2", "1/2"]))).refine("1e-50").upper
-        answer = srl.is_feasible([[0, rate, rate]], mdp, structure)
-        assert answer.holds is None
-        with pytest.raises(srl.Undecided, match="undecided at this precision"):
-            bool(answer)
-
-    def test_an_infinite_rate_pins_a_pair_and_a_zero_rate_frees_it(self):
-        mdp, structure = bandit(["1/2", "1/4", "1/4"]), srl.Lipschitz([0], [0, "7/8", 1], 0, 1)
-        assert srl.is_feasible([[0, "inf", 0]], mdp, structure)
-        assert not srl.is_feasible([[0, "inf", 0]], mdp)
-        assert not srl.is_feasible([[0, 0, 0]], mdp, structure)
-
-    def test_a_model_outside_its_structure_is_refused(self):
-        with pytest.raises(srl.NotApplicable, match="outside its structure"):
-            srl.is_feasible([[0, 0, 0]], bandit([1, 0, 1]), srl.Concave())
 
 
 def test_an_estimate_outside_the_structure_with_irrational_zeta():

@@ -1,7 +1,6 @@
 """K_Φ for models that are not ergodic."""
 
 import json
-import random
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -9,43 +8,15 @@ import numpy as np
 import pytest
 
 import structured_rl as srl
-from structured_rl.formats.certificates import certificate_document
 from structured_rl.search.communicating import bound as search
 from structured_rl.spec.optimality import g_star
 from structured_rl.witness.problem import CONSTANTS
-from structured_rl_check.certificates import verify
-from tests.communicating.brute_force import BruteForce
+from tests.helpers.brute_force import BruteForce, small_model
+from tests.helpers.certified import verified
 from tests.helpers.commands import run
 
-CASES = json.loads((Path(__file__).parents[1] / "data" / "communicating-answers.json").read_text())
+CASES = json.loads((Path(__file__).parents[2] / "data" / "communicating-answers.json").read_text())
 FAR_LOOP = srl.MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [["1/2", 0], ["1/4", 0]])
-
-
-def verified(mdp, structure=None):
-    found = srl.bounds(mdp, structure)
-    document = certificate_document(found.problem, {name: found[name] for name in CONSTANTS})
-    assert verify(mdp, structure, json.loads(json.dumps(document))).bounds == {name: found[name] for name in CONSTANTS}
-    return found
-
-
-def small_model(seed):
-    """Few distinct numbers make ties and several optimal classes common."""
-    draw = random.Random(seed)
-    size = draw.choice([2, 3, 3])
-    while True:
-        rows = [
-            [{y: draw.randint(1, 2) for y in draw.sample(range(size), draw.choice([1, 1, 2]))} for _ in "ab"]
-            for _ in range(size)
-        ]
-        transitions = [[{y: F(k, sum(row.values())) for y, k in row.items()} for row in state] for state in rows]
-        mdp = srl.MDP(
-            transitions,
-            [[F(draw.choice([0, 1, 2, 2] if seed % 2 else [0, 1, 2, 3]), 4) for _ in "ab"] for _ in range(size)],
-        )
-        if not srl.is_communicating(mdp) or srl.is_ergodic(mdp):
-            continue
-        if seed % 6 or len(srl.bounds(mdp).problem.communicating.optimal_components) > 1:
-            return mdp
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -207,3 +178,8 @@ def test_the_command_prints_an_interval_and_the_way_there(tmp_path):
     assert (
         "K_structured is between 3.63602" in run("structured-rl-check", "verify", path, tmp_path / "proof.json").stdout
     )
+
+
+def test_gaps_of_very_different_sizes_leave_the_ends_close():
+    bound = srl.bounds(srl.load("queue:80")[0]).K_unstructured
+    assert bound.upper < 3 * bound.lower

@@ -4,11 +4,35 @@ Policies are listed. For each recurrent class, SciPy finds the closest model in 
 program over whole flows prices those models. So `constant` can only fall short of K_Φ, where SciPy misses a model.
 """
 
+import random
+from fractions import Fraction as F
 from itertools import compress, product
 
 import numpy as np
 from scipy.optimize import linprog, minimize
 from scipy.special import rel_entr
+
+import structured_rl as srl
+
+
+def small_model(seed):
+    """Few distinct numbers make ties and several optimal classes common."""
+    draw = random.Random(seed)
+    size = draw.choice([2, 3, 3])
+    while True:
+        rows = [
+            [{y: draw.randint(1, 2) for y in draw.sample(range(size), draw.choice([1, 1, 2]))} for _ in "ab"]
+            for _ in range(size)
+        ]
+        transitions = [[{y: F(k, sum(row.values())) for y, k in row.items()} for row in state] for state in rows]
+        mdp = srl.MDP(
+            transitions,
+            [[F(draw.choice([0, 1, 2, 2] if seed % 2 else [0, 1, 2, 3]), 4) for _ in "ab"] for _ in range(size)],
+        )
+        if not srl.is_communicating(mdp) or srl.is_ergodic(mdp):
+            continue
+        if seed % 6 or len(srl.bounds(mdp).problem.communicating.optimal_components) > 1:
+            return mdp
 
 
 def stationary(matrix):

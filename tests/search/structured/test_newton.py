@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 import structured_rl as srl
-from campaigns.structured_bounds import certified_bound
+from tests.helpers.certified import certified_bound
 from tests.helpers.narrow_kernels import gaussian_model, narrow_model
 
 MODELS = {
-    "σ = 0.1": lambda: srl.load(Path(__file__).parents[1] / "data" / "narrow-kernels.json"),
+    "σ = 0.1": lambda: srl.load(Path(__file__).parents[2] / "data" / "narrow-kernels.json"),
     "σ = 0.08, a strong drift": lambda: gaussian_model(8, 0.08, [-0.064, 0.064], peak=1),
     "σ = 0.05, the peak in the middle": lambda: gaussian_model(10, 0.05, [-0.03, 0.03], peak=0.5),
     "σ = 0.03, down to 1e-260": lambda: gaussian_model(12, 0.03, [-0.04, 0.04]),

@@ -1,0 +1,55 @@
+from fractions import Fraction as F
+
+import pytest
+
+import structured_rl as srl
+from structured_rl.spec.structure import NextState
+from tests.helpers.certified import certified_bound
+from tests.helpers.far_loop import BACK, HOME, LOOP, MDP, OUT
+
+
+def pinned(mdp, structure):
+    return srl.bounds(mdp, structure).problem.has_known_transitions
+
+
+@pytest.mark.parametrize(("states", "constant"), [(5, 41.2052), (10, 150.189)])
+def test_the_optimal_pairs_of_a_queue_reveal_its_rates(states, constant):
+    mdp, mixture = srl.load(f"linear-mixture:{states}")
+    written = srl.LinearConstraints([(row.terms, "=", row.bound) for row in mixture.conditions(mdp)])
+    for structure in mixture, written, srl.KnownTransitions.of(mdp):
+        assert float(certified_bound(mdp, structure)) == pytest.approx(constant, rel=4e-6)
+
+
+def test_a_rate_that_only_suboptimal_pairs_have_stays_unknown():
+    mdp, mixture = srl.load("linear-mixture")
+    full = [[[0] * 5] * 2] * 4 + [[[0, 0, 0, 1, -1], [0] * 5]]
+    assert not pinned(mdp, srl.LinearMixture([*mixture.bases, full]))
+    assert not pinned(mdp, srl.KnownSupport.of(mdp))
+
+
+STAYS = {z: NextState(z, z[0]) for z in MDP.pairs}
+MOVES = [({STAYS[OUT]: 1, STAYS[BACK]: 1}, "=", 0)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([*MOVES, ({STAYS[LOOP]: 1, STAYS[HOME]: -1}, "=", 0)], True),
+        (MOVES, False),
+        ([*MOVES, ({STAYS[LOOP]: 1}, "<=", 1)], False),
+        ([({STAYS[OUT]: 1, STAYS[BACK]: -1}, "=", 0), ({STAYS[LOOP]: 1}, "=", 1)], False),
+        ([({STAYS[OUT]: 1, STAYS[BACK]: 1, STAYS[LOOP]: 1}, "=", 1)], False),
+        ([*MOVES, ({STAYS[LOOP]: 1, srl.Mean(LOOP): 1}, "=", F(5, 4))], False),
+        ([*MOVES, *[({STAYS[LOOP]: 1, srl.Mean(LOOP): k}, "=", 1 + F(k, 4)) for k in (1, 2)]], True),
+    ],
+)
+def test_what_written_constraints_pin(rows, expected):
+    """Both moves are certain, so their chances of staying can only rise. That of the loop can only fall."""
+    assert pinned(MDP, srl.LinearConstraints(rows)) == expected
+
+
+@pytest.mark.parametrize(("L", "expected"), [(0, True), ("1/100", False)])
+def test_a_distance_of_0_is_an_equality(L, expected):
+    mdp = srl.MDP([[[1, 0], [0, 1]]] * 2, [["1/2", 0]] * 2)
+    known = srl.LinearConstraints([({NextState(OUT, 1): 1}, "=", 1)])
+    assert pinned(mdp, srl.Intersection([srl.Lipschitz([0, 1], [0, 1], L, 2), known])) == expected
