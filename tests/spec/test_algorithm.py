@@ -208,8 +208,8 @@ EDITS = [
     (algorithm.eta_t, "F_t.rate(z)", "2 * F_t.rate(z)"),
     (algorithm.eta_t, "return INFINITY", "return Fraction(50)"),
     (GAPLESS, "if gap == 0", "if gap < 1"),
-    (Counts.lagging, "if a in C[x]", "if True"),
-    (Tally.lagging.fget, "self.plays.bit_count() == 1", "self.plays in (1, 4, 16, 64, 256)"),
+    (Counts.lagging, "for a in actions", "for a in range(len(row))"),
+    (Tally.after, "plays.bit_count() == 1", "plays in (1, 4, 16, 64, 256)"),
 ]
 
 

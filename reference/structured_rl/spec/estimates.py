@@ -21,16 +21,13 @@ class Tally:
     rewards: Mapping[Fraction, int] | None = field(default_factory=dict)
     """None for a learner that uses only the mean. The law is then taken to be Bernoulli."""
     earlier: "Tally | None" = field(default=None, compare=False, repr=False)
-    """For `lagging`, the tally of the last power of two before N(x, a)."""
+    """Not in the paper: the tally as it was when N(x, a) was last a power of two, unless that is now."""
 
     def after(self, reward: Fraction, y: int) -> "Tally":
+        plays = self.plays + 1
         rewards = None if self.rewards is None else _one_more(self.rewards, reward)
-        return Tally(self.plays + 1, self.earned + reward, _one_more(self.next_states, y), rewards, self.lagging)
-
-    @property
-    def lagging(self) -> "Tally":
-        """Not in the paper: this tally as it was when N(x, a) was last a power of two, if that is known."""
-        return self if self.plays.bit_count() == 1 or self.earlier is None else self.earlier
+        earlier = None if plays.bit_count() == 1 else self.earlier or self
+        return Tally(plays, self.earned + reward, _one_more(self.next_states, y), rewards, earlier)
 
     @cached_property
     def kernel(self) -> Kernel:
@@ -57,10 +54,11 @@ class Counts:
         return Counts((*self.tallies[:x], tuple(row), *self.tallies[x + 1 :]))
 
     def lagging(self, C: Correspondence) -> "Counts":
-        """Not in the paper: the same counts, with a lagging tally at each pair of C."""
-        rows = (
-            [tally.lagging if a in C[x] else tally for a, tally in enumerate(row)] for x, row in enumerate(self.tallies)
-        )
+        """Not in the paper: the same counts, with the earlier tally at each pair of C."""
+        rows = [list(row) for row in self.tallies]
+        for row, actions in zip(rows, C):
+            for a in actions:
+                row[a] = row[a].earlier or row[a]
         return Counts(tuple(map(tuple, rows)))
 
     @cached_property
