@@ -16,15 +16,18 @@ def main(seeds):
     accused = False
     for name, adapter in adapters.items():
         counts, start = Counter(), time.process_time()
-        for seed in range(seeds):
-            for result in conform(adapter, Settings(seed=seed)).results:
-                counts.update(passed=len(result.passed), excused=sum(map(len, result.not_judged.values())))
-                for failure in result.failures:
-                    accused = True
-                    print(f"{name}: {result.operation}/{failure.case.id}: {failure.message}")
-        seconds = (time.process_time() - start) / seeds
+        results = list(conform(adapter).results)
+        seconds = time.process_time() - start
+        for seed in range(1, seeds):  # Only the generated cases depend on the seed.
+            results += conform(adapter, Settings(seed=seed, only=[f"*-{seed}-[0-9]"])).results
+        for result in results:
+            counts.update(passed=len(result.passed), excused=sum(map(len, result.not_judged.values())))
+            for failure in result.failures:
+                accused = True
+                print(f"{name}: {result.operation}/{failure.case.id}: {failure.message}")
         print(
-            f"{name:16}{counts['passed']:7} passed {counts['excused']:5} not judged {seconds:6.2f} s a run", flush=True
+            f"{name:16}{counts['passed']:7} passed {counts['excused']:5} not judged {seconds:6.2f} s a default run",
+            flush=True,
         )
     return accused
 

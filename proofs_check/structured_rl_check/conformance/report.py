@@ -231,9 +231,10 @@ def _shown(value: object, digits: int | None = None) -> str:
     if isinstance(value, Fraction) and digits:
         return decimal(value, digits)
     if isinstance(value, Fraction) or type(value) is int:
+        value = Fraction(value)
         if len(text := exact_text(value)) > 16 and abs(value) < 2**53 and float(value) == value:
             return repr(float(value))
-        return text if len(text) <= 70 else short_text(Fraction(value), 15)
+        return text if len(text) <= 70 else short_text(value, 15)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {_shown(entry)}" for key, entry in value.items()) + "}"
     if isinstance(value, list | tuple):

@@ -68,5 +68,6 @@ def matches(patterns: Iterable[str], operation: str, case: str) -> bool:
 def _model_input(model: Model) -> ModelInput:
     if isinstance(model, MDP):
         return ModelInput.of(model)
-    is_loaded = isinstance(model, tuple) and isinstance(model[0], MDP)
-    return ModelInput.of(*model if is_loaded else load(model))
+    if isinstance(model, tuple):
+        return ModelInput.of(*model)
+    return ModelInput.of(*load(model))

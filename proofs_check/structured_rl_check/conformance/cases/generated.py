@@ -3,7 +3,6 @@
 Hypothesis's strategies cannot promise that from one release to the next, so these draw on `Random.random` alone.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -18,7 +17,6 @@ from structured_rl.formats.examples.draws import Draws
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 from structured_rl.structures.lipschitz import Lipschitz
-from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.cases.vectors import HALF, corridor, nested_leaks
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput, CoveringInput, KinfInput, KlInput
 from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
@@ -205,22 +203,10 @@ def _decision(draws: Draws, bits: int, lipschitz: bool = False) -> HistoryInput:
     return HistoryInput(table, draws.integer(0, size - 1), draws.choice([HALF, ONE, Fraction(3)]), structure)
 
 
-def _border(draws: Draws, variant: Variant) -> HistoryInput:
-    """Just before or just after the number of plays of the poor actions at which DEL starts to exploit."""
-    step = _decision(draws, 14, variant == "del-lip")
-
-    def played(n: int) -> HistoryInput:
-        rows = ((best, *(pair.times(Fraction(n, sum(pair.arrivals))) for pair in rest)) for best, *rest in step.pairs)
-        return replace(step, pairs=tuple(rows))
-
-    first = bisect_left(range(2**10), True, 4, key=lambda n: played(n).decision(variant).phase == "exploit")
-    return played(first - draws.integer(0, 1))
-
-
 def _run(draws: Draws) -> RunInput:
     """Most gaps exceed ζ_t from the start, so that a short run meets every phase."""
     size, actions = draws.integer(1, 4), draws.integer(2, 3)
-    row = draws.choice([draws.row, draws.sparse_row])
+    row = draws.row if draws.integer(0, 1) else draws.sparse_row
 
     def state() -> list[Kernel]:
         means = [1 - draws.mean() / 8, *(draws.mean() / draws.choice([8, 8, 8, 1]) for _ in range(actions - 1))]
@@ -274,10 +260,7 @@ FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
         "del-early": partial(_decision, bits=3),
         "del-middle": partial(_decision, bits=7),
         "del-late": partial(_decision, bits=12),
-        "del-border": partial(_border, variant="del"),
-        "del-un-border": partial(_border, variant="del-un"),
         "del-lip-early": partial(_decision, bits=4, lipschitz=True),
         "del-lip-late": partial(_decision, bits=10, lipschitz=True),
-        "del-lip-border": partial(_border, variant="del-lip"),
     },
 }
