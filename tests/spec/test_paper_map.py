@@ -28,6 +28,7 @@ COMMANDS = [
     f"simulate bandit:9/10,1/10 --learner del-un {SIMULATE}",
     f"simulate bandit:9/10,1/10 --learner del {SIMULATE}",
     f"simulate lipschitz-bandit:2 --learner del-lip(zeta=0) {SIMULATE}",
+    f"simulate bandit:9/10,4/5,1/2,1/10 --learner del-tight {SIMULATE}",
     "analyze river-swim:3 --json",
     "analyze garnet:3,2,1,0 --json",
 ]
@@ -36,6 +37,7 @@ OTHER_EDITS = {
     "algorithm.eta_t": lambda rate: rate * Fraction(1, 2),
     # A balance must be 0, which doubling keeps.
     "beyond.communicating.CommunicatingClass.balances": lambda places: [dict.fromkeys(at, 1) for at in places],
+    "estimates.Counts.lagging": lambda counts: counts.after(0, 0, Fraction(0), 0),
     # The search takes long to give up on a doubled KL.
     "divergence.divergence": lambda kl: kl * (1 + Fraction(1, 10**22)),
 }
