@@ -34,7 +34,7 @@ def test_a_true_statement_is_printed_with_its_axioms(proofs_of):
     result = proofs_of(TRUE, classical)
     assert result.exit_code == 0
     assert re.search(r"two +4 +One and one\.", result.stdout)
-    assert re.search("certificate_sound +6 7 ", result.stdout)
+    assert re.search("certificate_sound +7 ", result.stdout)
     assert "4  Classical_Prop.classic" in result.stdout
 
 

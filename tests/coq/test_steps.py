@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -10,7 +11,7 @@ from structured_rl.spec import algorithm, estimates
 from structured_rl.spec.restriction import CoveringRates, RestrictedSetting
 from structured_rl_check.coq import development
 from tests.coq import steps
-from tests.helpers.planting import plant
+from tests.helpers.planting import change_result, plant
 
 pytestmark = pytest.mark.xdist_group("coq")
 
@@ -30,7 +31,7 @@ EDITS_TO_THE_REPAIR = [
     (algorithm.step, "if F is None and algorithm.repaired", "if F is None and not algorithm.repaired"),
     (algorithm.eta_t, "else F_t.rate(z)", "else F_t.rate(z) / 2"),
     (algorithm.eta_t, "return INFINITY", "return ZERO if F_t and not setting.is_optimal(z) else INFINITY"),
-    (RestrictedSetting.gapless_as_optimal, "if gap == 0", "if 3 * gap < 2"),
+    (RestrictedSetting.gapless_as_optimal.func, "if gap == 0", "if 3 * gap < 2"),
     (make_algorithm, "repaired=True", "repaired=False"),
     (make_algorithm, "_zeta_function(0)", "None"),
 ]
@@ -60,12 +61,12 @@ def test_an_edit_to_the_python_changes_the_actions_that_coq_has_proved(function,
 def test_a_slightly_smaller_rate_and_an_older_estimate_fail_in_coq(compiled):
     """These edits need not change an action, so Coq's check of the evidence must notice them."""
     lemmas = []
-    for function, old, new in [
-        (CoveringRates.rate, "return ", "return 9999 * Fraction(1, 10000) * "),
-        (estimates.Tally.lagging, "self.plays.bit_count() == 1", "self.plays == 2"),
+    for edit in [
+        lambda patch: change_result(patch, CoveringRates.rate, lambda rate: rate * Fraction(9999, 10000)),
+        lambda patch: plant(patch, estimates.Tally.lagging.fget, "self.plays.bit_count() == 1", "self.plays == 4"),
     ]:
         with pytest.MonkeyPatch.context() as patch:
-            plant(patch, function, old, new)
+            edit(patch)
             case = next(case for case in steps.stored_cases() if (case.version, case.branch) == ("tight", "empty F"))
             lemmas.append(case.goal().fails())
     development.compile_files(compiled, {"SmallEdits": STEPS + steps.file(lemmas)})
