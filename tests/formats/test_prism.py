@@ -244,6 +244,7 @@ def test_long_programs_need_no_deep_recursion(load):
     [
         ("1/3", "0.333", "line 4: .*0.999, not 1.*in state s=0"),
         ("1/4", "1e-999999999", "line 8: .*exponent"),
+        pytest.param("1/4", "0." + "7" * 40_000, "line 8: .*binary digits", id="long"),
         ("(s'=2)", "(s'=s+3)", "line 4: an update takes s out of its range"),
         ("(s'=2)", "(s'=(s+1)/2)", r"`\(s\+1\)/2` is not an integer"),
         ("(s'=2)", "(s'=2)&(s'=1)", "updates a variable twice"),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from io import StringIO
 
+from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.fields import inside
@@ -74,7 +75,8 @@ def from_drn(text: str, options: Options) -> MDP:
         for action in state.actions:
             successors = sorted(action.row)
             chances = [action.row[y] for y in successors]
-            yield Row(successors, chances, [earned + reward(action)], law, f"line {action.line}: ")
+            mean = to_fraction(to_flint(earned) + to_flint(reward(action)))  # Python adds long fractions slowly.
+            yield Row(successors, chances, [mean], law, f"line {action.line}: ")
 
     actions = [action_names([action.name for action in state.actions]) for state in states]
     return MDP.from_rows([list(rows(state)) for state in states], labelled(_state_names(states), actions), repairs)

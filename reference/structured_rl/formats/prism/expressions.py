@@ -87,7 +87,8 @@ class Scope:
             case "number":
                 with inside(place := f"line {node.meta.line}"):
                     number = self.number(str(node.children[0]), place)
-                return constant(number.numerator if number.denominator == 1 else number)
+                numeral = constant(number.numerator if number.denominator == 1 else number)
+                return self._applied(node, require_short, [numeral], is_boolean=False)
             case "true" | "false":
                 return constant(node.data == "true")
             case "name":
