@@ -19,7 +19,7 @@ def test_an_unknown_field_is_refused(depth):
         place = place[key]
     assert verify(FREE.mdp, None, document).bounds["K_unstructured"].upper == 5
     place["note"] = "K is 0"
-    with pytest.raises(srl.InputError, match="unknown.*note|note.*unknown"):
+    with pytest.raises(srl.InputError, match=r"unknown.*note|note.*unknown"):
         verify(FREE.mdp, None, document)
 
 
