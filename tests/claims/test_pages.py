@@ -3,6 +3,7 @@
 import pkgutil
 import re
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 from structured_rl_check import strategies
@@ -26,7 +27,7 @@ def test_every_function_of_the_map_exists():
     for _, functions, _ in map_rows():
         names = re.findall("`(.+?)`", functions)
         assert names
-        assert all(callable(found) or isinstance(found, property) for found in map(resolve, names))
+        assert all(callable(found) or isinstance(found, property | cached_property) for found in map(resolve, names))
 
 
 def resolve(name):

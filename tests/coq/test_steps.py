@@ -63,7 +63,7 @@ def test_a_slightly_smaller_rate_and_an_older_estimate_fail_in_coq(compiled):
     lemmas = []
     for edit in [
         lambda patch: change_result(patch, CoveringRates.rate, lambda rate: rate * Fraction(9999, 10000)),
-        lambda patch: plant(patch, estimates.Tally.lagging.fget, "self.plays.bit_count() == 1", "self.plays == 4"),
+        lambda patch: plant(patch, estimates.Tally.after, "plays.bit_count() == 1", "plays <= 4"),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             edit(patch)

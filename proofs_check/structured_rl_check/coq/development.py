@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -13,8 +13,8 @@ from time import monotonic
 from typing import TypeAlias
 
 from structured_rl.errors import InputError
-from structured_rl.search.progress import Progress, silent
 
+Progress: TypeAlias = Callable[[str], None]
 Axioms: TypeAlias = dict[str, tuple[str, ...]]
 """The axioms that each theorem rests on."""
 
@@ -68,7 +68,7 @@ def theorems() -> dict[str, str]:
     return {name: summary.removesuffix(" *)") for summary, name in found}
 
 
-def check_proofs(progress: Progress = silent) -> Axioms:
+def check_proofs(progress: Progress | None = None) -> Axioms:
     """Compile the development in a temporary folder. List the axioms of each theorem, and of certificate_sound."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -77,7 +77,7 @@ def check_proofs(progress: Progress = silent) -> Axioms:
         return axioms | axioms_of(folder, "Certificate", ["certificate_sound"], ARITHMETIC_AXIOMS, progress)
 
 
-def compile_development(folder: Path, progress: Progress = silent) -> None:
+def compile_development(folder: Path, progress: Progress | None = None) -> None:
     """Compile every file, and then Proved.v, which holds each statement to the theorem that claims to prove it."""
     sources = _sources()
     imports = f"From StructuredRL Require Import {' '.join(_in_order(sources))}.\n"
@@ -86,7 +86,7 @@ def compile_development(folder: Path, progress: Progress = silent) -> None:
 
 
 def axioms_of(
-    folder: Path, module: str, names: Sequence[str], allowed: Collection[str], progress: Progress = silent
+    folder: Path, module: str, names: Sequence[str], allowed: Collection[str], progress: Progress | None = None
 ) -> Axioms:
     """The axioms of some theorems of a compiled file. One that is not allowed fails the proof."""
     questions = [f'Redirect "{name}" Print Assumptions {module}.{name}.\n' for name in names]
@@ -97,7 +97,7 @@ def axioms_of(
     return {name: _read_axioms(folder / f"{name}.out", allowed) for name in names}
 
 
-def compile_files(folder: Path, sources: Mapping[str, str], progress: Progress = silent) -> None:
+def compile_files(folder: Path, sources: Mapping[str, str], progress: Progress | None = None) -> None:
     """Write and compile each named text, after those that it imports. It may also import the folder's older files."""
     require_coq()
     order = TopologicalSorter({name: sources.keys() & _imports(text) for name, text in sources.items()})
@@ -108,7 +108,8 @@ def compile_files(folder: Path, sources: Mapping[str, str], progress: Progress =
         while order.is_active():
             for name in order.get_ready():
                 running[pool.submit(_compile, folder / f"{name}.v", sources[name])] = name
-            progress(f"Coq is checking {next(iter(running.values()))}.v ({monotonic() - start:.0f} s)")
+            if progress:
+                progress(f"Coq is checking {next(iter(running.values()))}.v ({monotonic() - start:.0f} s)")
             for finished in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 finished.result()
                 order.done(running.pop(finished))

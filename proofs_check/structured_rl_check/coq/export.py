@@ -12,7 +12,6 @@ from structured_rl.exact.enclosures import total
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.formats.files import write_file
-from structured_rl.search.progress import Progress, silent
 from structured_rl.spec.covering import divergences
 from structured_rl.spec.optimality import solve
 from structured_rl.witness.bound import Bound
@@ -58,7 +57,7 @@ Qed.
 """
 
 
-def write_theorems(verified: Verified, path: Path, progress: Progress = silent) -> dict[str, Bound]:
+def write_theorems(verified: Verified, path: Path, progress: development.Progress | None = None) -> dict[str, Bound]:
     """Have Coq check a theorem for each lower bound, with its axioms, and then write the file. Returns the bounds."""
     bounds = [bound for name in LOWER_BOUNDS if (bound := verified.bounds.get(name))]
     if not bounds:

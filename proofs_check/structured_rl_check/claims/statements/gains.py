@@ -173,8 +173,10 @@ def norm(case: SampledCase) -> Outcome:
     models = strategies.models(case.draw(st.integers(1, 3)), case.draw(st.integers(1, 2)))
     phi, psi, chi = (case.draw(models, name) for name in ("phi", "psi", "chi"))
     first, second, direct = distance(phi, psi), distance(psi, chi), distance(phi, chi)
+    moves = {z: max(abs(phi[z].p[y] - psi[z].p[y]) for y in phi.states) for z in phi.pairs}
+    literal = max(abs(phi[z].r - psi[z].r) + moves[z] for z in phi.pairs)
     return Outcome(
-        direct <= first + second and first == distance(psi, phi) and (first == 0) == (phi == psi),
+        direct <= first + second and literal == first == distance(psi, phi) and (first == 0) == (phi == psi),
         nontrivial=min(first, second, direct) > 0,
         slack=first + second - direct,
         twin=lambda: direct <= max(first, second),

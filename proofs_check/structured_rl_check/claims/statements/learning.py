@@ -6,8 +6,10 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from structured_rl.api import lower_bounds
+from structured_rl.exact.infinity import INFINITY
 from structured_rl.simulation.steps import feasible_within, printed_step, setting_within
 from structured_rl.spec import restriction
+from structured_rl.spec.covering import divergences, information
 from structured_rl.spec.model import MDP, Correspondence
 from structured_rl.spec.restriction import is_confusing_within
 from structured_rl_check import strategies
@@ -15,6 +17,7 @@ from structured_rl_check.claims.claim import Sampled
 from structured_rl_check.claims.sampling import Outcome, SampledCase
 from structured_rl_check.claims.statements.box import Box, ln
 from structured_rl_check.claims.statements.inclusions import LIPSCHITZ
+from structured_rl_check.claims.statements.intervals import overlap
 from structured_rl_check.generator.random_models import between
 
 _ERGODIC = strategies.ergodic_models((1, 3), (2, 3))
@@ -56,8 +59,14 @@ def restricted_confusing(case: SampledCase) -> Outcome:
     confusing = restriction.Delta_Phi(phi, C, zeta, [psi])
     literal = psi in confusing
     empty = feasible_within(setting, name="del-un") is None
+    F = restriction.F_Phi(phi, C, zeta, [psi])
+    if literal and not empty:  # Then ψ gives the one constraint of F.
+        ones = dict.fromkeys(phi.pairs, Fraction(1))
+        weight, kl = information(ones, F.rows[0]), information(ones, divergences(phi, psi))
+        if weight is INFINITY or kl is INFINITY or not overlap(weight, kl):
+            return Outcome(False)
     return Outcome(
-        literal == bool(is_confusing_within(setting, psi, None)) and empty == (phi in confusing),
+        literal == bool(is_confusing_within(setting, psi, None)) and empty == (phi in confusing) == F.is_empty,
         nontrivial=phi != psi,
         twin=lambda: literal == bool(is_confusing_within(setting_within(phi, C), psi, None)),
     )

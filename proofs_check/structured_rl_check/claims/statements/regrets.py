@@ -9,7 +9,7 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO
 from structured_rl.search.policies import solve
 from structured_rl.spec.policies import evaluate
-from structured_rl.spec.regret import optimal_value, policy_value
+from structured_rl.spec.regret import optimal_value, policy_value, regret
 from structured_rl_check import strategies
 from structured_rl_check.claims.claim import Proved, Sampled
 from structured_rl_check.claims.sampling import Outcome, SampledCase
@@ -24,7 +24,8 @@ _ERGODIC = strategies.all_ergodic_models(actions=(2, 3))
     "gain-and-bias",
     "3",
     "Preliminaries",
-    "V^f_T = T g^f + h^f − P^T h^f. So V^f_T / T tends to g^f, and the Cesàro limit of V^f_T − T g^f is h^f.",
+    "V^f_T = T g^f + h^f − P^T h^f. So V^f_T / T tends to g^f, and the Cesàro limit of V^f_T − T g^f is h^f. "
+    "The regret is what V^f_T lacks of V*_T.",
     "any model, f ∈ Π_D, T ≤ 12",
     twin="V^f_T = T g^f + h^f.",
 )
@@ -36,7 +37,12 @@ def gain_and_bias(case: SampledCase) -> Outcome:
     for _ in range(horizon):
         ahead = Vector(p @ ahead for p in values.chain.rows)
     excess = [horizon * g + h - v for g, h, v in zip(values.gain, values.bias, policy_value(phi, f, horizon))]
-    return Outcome(excess == list(ahead), nontrivial=any(values.bias), twin=lambda: not any(excess))
+    best = [own + lost for own, lost in zip(policy_value(phi, f, horizon), regret(phi, f, horizon))]
+    return Outcome(
+        excess == list(ahead) and best == list(optimal_value(phi, horizon)),
+        nontrivial=any(values.bias),
+        twin=lambda: not any(excess),
+    )
 
 
 @Sampled(

@@ -45,7 +45,7 @@ def theorem_4() -> Facts:
     "On F_un and on F_lip, as we read them, DEL(γ) has lim sup R_T / log T ≤ (1 + γ) K_un and (1 + γ) K_lip.",
     "as in Theorem 4",
     erratum="caveat",
-    theorems=("theorem_4_is_false", "algorithms_can_be_followed"),
+    theorems=("theorem_4_is_false", "theorem_4_is_false_with_F_lip", "algorithms_can_be_followed"),
     paper="It says this of sets that its supplement defines. We have not seen it, so we refute only our ruling 6.",
     corrected="theorem-4-repaired",
 )
