@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from structured_rl.structures.lipschitz import Lipschitz
-from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, PairCounts
 
 
 def log_uniform(random, low, high):

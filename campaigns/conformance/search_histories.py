@@ -42,7 +42,7 @@ from structured_rl_check.conformance.adapters.in_process import InProcess
 from structured_rl_check.conformance.auditing import allowed_actions, paper_decides
 from structured_rl_check.conformance.cases.case_files import written
 from structured_rl_check.conformance.cases.stored import CLAUSES, stored_file
-from structured_rl_check.conformance.inputs.history_input import PairCounts
+from structured_rl_check.conformance.inputs.del_inputs import PairCounts
 from structured_rl_check.conformance.operations import del_steps
 from structured_rl_check.conformance.operations.conditioning import mixing_time
 from structured_rl_check.conformance.operations.del_steps import branch_of

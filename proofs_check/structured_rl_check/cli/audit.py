@@ -1,6 +1,5 @@
 """`structured-rl-check audit`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,13 +53,14 @@ def audit(
     if runs[0].shape_inferred:
         shell.warn(f"taking {len(runs[0].shape)} states and {runs[0].shape[0]} actions; see --states and --actions")
     structure = placed_on(mdp, structure) if mdp and not unstructured else None
+    violations: list[Row] = []
+    excused: list[Row] = []
     with shell.progress() as progress:
-        rows = (
-            _row(departure, run.names)
-            for run in runs
-            for departure in departures(run, learner or run.header.learner, structure, gamma, zeta, progress)
-        )
-        violations, excused = _forbidden_and_excused(rows, every)
+        audits = (departures(run, learner or run.header.learner, structure, gamma, zeta, progress) for run in runs)
+        for row in (_row(each, run.names) for run, found in zip(runs, audits) for each in found):
+            (violations if row["verdict"] == "forbidden" else excused).append(row)
+            if violations and not every:
+                break
     steps = sum(len(run.steps) for run in runs)
     if json:
         verdict = {"format": 1, "conforms": not violations, "structured": structure is not None, "steps": steps}
@@ -68,16 +68,6 @@ def audit(
     else:
         _print(violations, excused, steps, every, "with no structure" if structure is None else "under the structure")
     raise typer.Exit(shell.WRONG_ANSWER if violations else 0)
-
-
-def _forbidden_and_excused(rows: Iterable[Row], every: bool) -> tuple[list[Row], list[Row]]:
-    violations: list[Row] = []
-    excused: list[Row] = []
-    for row in rows:
-        (violations if row["verdict"] == "forbidden" else excused).append(row)
-        if violations and not every:
-            break
-    return violations, excused
 
 
 def _row(departure: "Departure", names: "Names") -> Row:

@@ -20,9 +20,8 @@ from structured_rl_check.conformance.cases.vectors import vectors
 from structured_rl_check.conformance.diagnosis.traits import exercised
 from structured_rl_check.conformance.examiner import MAX_INTERRUPTIONS, TOO_SLOW, Examiner, is_demanding
 from structured_rl_check.conformance.findings import findings
-from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, RunInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
 from structured_rl_check.conformance.report import Report

@@ -14,9 +14,9 @@ from structured_rl.errors import Undecided
 from structured_rl.exact.rationals import ZERO
 from structured_rl_check.conformance.adapters.contract import Adapter, Crash, Declaration, Hang, NoAnswer, NotJudged
 from structured_rl_check.conformance.cases.case_files import written
+from structured_rl_check.conformance.inputs.del_inputs import RunInput
 from structured_rl_check.conformance.inputs.flat_inputs import KlInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
 from structured_rl_check.conformance.operations.conditioning import WELL_CONDITIONED, Conditioning
@@ -30,6 +30,8 @@ SHRINK_SECONDS = 5
 ENUMERABLE_POLICIES = 256
 IMPATIENCE = 10
 """Once a timeout would prove nothing more, the wait is this many times shorter."""
+RUN_PATIENCE = 10
+"""A call that runs a learner for hundreds of steps may take this many times longer."""
 TOO_SLOW = "no answer in time on a large or slowly mixing model; --timeout allows longer"
 
 _DOMAINS = "ergodic", "communicating", "all"
@@ -110,7 +112,7 @@ class Examiner:
     def _ask(self, name: str, arguments: Mapping[str, object]) -> object:
         sent = [each if self.terms.exact else written(each, exact=False) for each in arguments.values()]
         try:
-            return self.adapter.call(name, sent, self.timeout)
+            return self.adapter.call(name, sent, self.timeout * (RUN_PATIENCE if name == "del_run" else 1))
         except (Hang, Crash):
             self.interrupted[name] += 1
             raise

@@ -15,8 +15,8 @@ from structured_rl_check.conformance.cases import case_files
 from structured_rl_check.conformance.diagnosis.mistakes import reproducing_mistake
 from structured_rl_check.conformance.diagnosis.traits import shared_traits
 from structured_rl_check.conformance.examiner import Examiner
+from structured_rl_check.conformance.inputs.del_inputs import RunInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.operations import AnyOperation
 from structured_rl_check.conformance.results import Finding, Judgement, OperationReport
 from structured_rl_check.conformance.settings import DEFAULTS, Settings

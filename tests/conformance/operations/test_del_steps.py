@@ -10,7 +10,7 @@ from examples.adapters import numpy_del
 from structured_rl.display.report import as_text
 from structured_rl_check.conformance import Settings, conform
 from structured_rl_check.conformance.cases.case_files import written
-from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, PairCounts
 from tests.helpers import wrong_dels
 from tests.helpers.conformance import failed
 

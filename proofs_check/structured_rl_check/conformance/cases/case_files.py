@@ -19,7 +19,7 @@ from structured_rl_check.conformance.adapters.contract import Declaration, Varia
 from structured_rl_check.conformance.auditing import allowed_actions
 from structured_rl_check.conformance.cases.stored import stored_histories
 from structured_rl_check.conformance.cases.vectors import vectors
-from structured_rl_check.conformance.inputs.history_input import HistoryInput
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.inputs.simplifying import Case
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation

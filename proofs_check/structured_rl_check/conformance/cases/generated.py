@@ -18,10 +18,9 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.cases.vectors import HALF, corridor, nested_leaks
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, PairCounts, RunInput
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput, CoveringInput, KinfInput, KlInput
-from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.inputs.run_input import RunInput
 from structured_rl_check.conformance.inputs.simplifying import Case, Input
 from structured_rl_check.generator.random_models import (
     kernel_with_mean,

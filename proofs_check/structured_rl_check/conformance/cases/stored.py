@@ -11,7 +11,7 @@ from pathlib import Path
 
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.simplifying import Case
 
 CLAUSES = {

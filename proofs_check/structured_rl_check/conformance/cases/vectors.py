@@ -14,8 +14,8 @@ from structured_rl.formats.examples import classic, structured
 from structured_rl.spec.model import MDP
 from structured_rl.structures.known import KnownTransitions
 from structured_rl.structures.lipschitz import Lipschitz
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput, CoveringInput, KinfInput, KlInput
-from structured_rl_check.conformance.inputs.history_input import HistoryInput, PairCounts
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.inputs.simplifying import Case
 

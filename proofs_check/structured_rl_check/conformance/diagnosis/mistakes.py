@@ -22,8 +22,8 @@ from structured_rl.spec.conformity import conforms
 from structured_rl.spec.policies import evaluate
 from structured_rl_check.conformance.adapters.contract import NotJudged
 from structured_rl_check.conformance.auditing import paper_decides
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput
 from structured_rl_check.conformance.inputs.flat_inputs import KinfInput, KlInput
-from structured_rl_check.conformance.inputs.history_input import HistoryInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import OPERATIONS, AnyOperation
 from structured_rl_check.conformance.operations.judging import Terms, Wrong, read_extended, read_number

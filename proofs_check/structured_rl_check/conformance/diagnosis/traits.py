@@ -12,8 +12,8 @@ from structured_rl.spec.connectivity import is_ergodic
 from structured_rl.spec.policies import evaluate
 from structured_rl_check.conformance.adapters.contract import Variant
 from structured_rl_check.conformance.cases.stored import CLAUSES, NOT_ERGODIC, RUN
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput
 from structured_rl_check.conformance.inputs.flat_inputs import BallInput, KinfInput, KlInput
-from structured_rl_check.conformance.inputs.history_input import HistoryInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations import AnyOperation
 from structured_rl_check.conformance.operations.conditioning import Conditioning

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
 
-from structured_rl.api.planning import read_ball
+from structured_rl.api.planning import read_ball, read_row
 from structured_rl.errors import InputError
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.rationals import rational
-from structured_rl_check.conformance.inputs import simplifying
+from structured_rl.reading.tables import listed
 from structured_rl_check.conformance.inputs.simplifying import (
     bits,
     dense,
@@ -18,6 +18,11 @@ from structured_rl_check.conformance.inputs.simplifying import (
     dyadic,
     merged,
     merges,
+    read_numbers,
+    simpler_distributions,
+    simpler_lists,
+    simpler_numbers,
+    with_entry,
     without,
 )
 
@@ -33,10 +38,8 @@ class KlInput:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, object]) -> "KlInput":
-        size = len(simplifying.read_list(fields["p"]))
-        return cls(
-            simplifying.read_distribution(fields["p"], size), simplifying.read_distribution(fields["q"], size), size
-        )
+        size = len(listed(fields["p"], "p"))
+        return cls(read_row(fields["p"], size), read_row(fields["q"], size), size)
 
     def in_doubles(self) -> "KlInput":
         """Probabilities that are doubles already stay, however small."""
@@ -46,8 +49,8 @@ class KlInput:
     def simpler(self) -> Iterator["KlInput"]:
         for merge in merges(self.outcomes):
             yield KlInput(merged(self.p, *merge), merged(self.q, *merge), self.outcomes - 1)
-        yield from (replace(self, p=p) for p in simplifying.simpler_distributions(self.p))
-        yield from (replace(self, q=q) for q in simplifying.simpler_distributions(self.q))
+        yield from (replace(self, p=p) for p in simpler_distributions(self.p))
+        yield from (replace(self, q=q) for q in simpler_distributions(self.q))
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -69,10 +72,10 @@ class KinfInput:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, object]) -> "KinfInput":
-        bias, mean = simplifying.read_vector(fields["bias"]), rational(fields["mean"])
+        bias, mean = read_numbers(fields["bias"]), rational(fields["mean"])
         if not 0 <= mean <= 1:
             raise InputError("a Bernoulli mean lies in [0, 1]")
-        return cls(simplifying.read_distribution(fields["p"], len(bias)), mean, bias, rational(fields["threshold"]))
+        return cls(read_row(fields["p"], len(bias)), mean, bias, rational(fields["threshold"]))
 
     def in_doubles(self) -> "KinfInput":
         return KinfInput(dyadic(self.p), double(self.mean), doubles(self.bias), double(self.threshold))
@@ -84,10 +87,10 @@ class KinfInput:
             yield KinfInput(p, self.mean, bias, self.threshold + p @ bias - self.p @ self.bias)
         lowest = self.bias.lowest
         yield replace(self, bias=Vector(h - lowest for h in self.bias), threshold=self.threshold - lowest)
-        yield from (replace(self, p=p) for p in simplifying.simpler_distributions(self.p))
-        yield from (replace(self, bias=bias) for bias in simplifying.simpler_lists(self.bias))
-        yield from (replace(self, mean=mean) for mean in simplifying.simpler_numbers(self.mean) if 0 <= mean <= 1)
-        yield from (replace(self, threshold=u) for u in simplifying.simpler_numbers(self.threshold))
+        yield from (replace(self, p=p) for p in simpler_distributions(self.p))
+        yield from (replace(self, bias=bias) for bias in simpler_lists(self.bias))
+        yield from (replace(self, mean=mean) for mean in simpler_numbers(self.mean) if 0 <= mean <= 1)
+        yield from (replace(self, threshold=u) for u in simpler_numbers(self.threshold))
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -115,9 +118,9 @@ class BallInput:
     def simpler(self) -> Iterator["BallInput"]:
         for dropped, heir in merges(len(self.values)):
             yield BallInput(merged(self.p, dropped, heir), Vector(without(self.values, dropped)), self.radius)
-        yield from (replace(self, p=p) for p in simplifying.simpler_distributions(self.p))
-        yield from (replace(self, values=values) for values in simplifying.simpler_lists(self.values))
-        yield from (replace(self, radius=radius) for radius in simplifying.simpler_numbers(self.radius) if radius > 0)
+        yield from (replace(self, p=p) for p in simpler_distributions(self.p))
+        yield from (replace(self, values=values) for values in simpler_lists(self.values))
+        yield from (replace(self, radius=radius) for radius in simpler_numbers(self.radius) if radius > 0)
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -136,10 +139,7 @@ class CoveringInput:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, object]) -> "CoveringInput":
-        program = cls(
-            simplifying.read_vector(fields["costs"]),
-            tuple(map(simplifying.read_vector, simplifying.read_list(fields["weights"]))),
-        )
+        program = cls(read_numbers(fields["costs"]), tuple(map(read_numbers, listed(fields["weights"], "weights"))))
         if not program._is_valid:
             raise InputError("costs are positive, and each row has one weight ≥ 0 per cost, not all of them 0")
         return program
@@ -164,9 +164,6 @@ class CoveringInput:
             rows = (Vector(without(row, j)) for row in self.weights)
             yield CoveringInput(Vector(without(self.costs, j)), tuple(filter(any, rows)))
         yield from (replace(self, weights=without(self.weights, i)) for i in range(len(self.weights)))
-        yield from (replace(self, costs=costs) for costs in simplifying.simpler_lists(self.costs))
+        yield from (replace(self, costs=costs) for costs in simpler_lists(self.costs))
         for i, row in enumerate(self.weights):
-            yield from (
-                replace(self, weights=simplifying.with_entry(self.weights, i, new))
-                for new in simplifying.simpler_lists(row)
-            )
+            yield from (replace(self, weights=with_entry(self.weights, i, new)) for new in simpler_lists(row))

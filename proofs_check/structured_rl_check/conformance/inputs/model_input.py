@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
+import msgspec
+
 import structured_rl as srl
 from structured_rl.api.planning import read_discount, read_horizon, read_radii
 from structured_rl.api.policies import read_policy
-from structured_rl.errors import InputError
-from structured_rl.exact.rationals import ZERO, rational
+from structured_rl.exact.rationals import ZERO
 from structured_rl.formats.json_models import from_document
 from structured_rl.search.policies import solve
 from structured_rl.spec.connectivity import is_communicating, is_ergodic
@@ -30,11 +31,9 @@ from structured_rl_check.conformance.inputs.simplifying import (
     double,
     doubles,
     dyadic,
-    geometry,
     merged,
     with_entry,
     without,
-    without_point,
 )
 from structured_rl_check.generator.random_models import kernel_with_mean
 
@@ -127,13 +126,10 @@ class ModelInput:
             model = replace(model, horizon=read_horizon(fields["horizon"]))
         if "radii" in fields:
             model = replace(model, radii=read_radii(fields["radii"], model.mdp))
-        if "policy" not in fields:
-            return model
-        if any((a := rational(choice)).denominator != 1 for choice in simplifying.read_list(fields["policy"])):
-            raise InputError(f"{a} is not the index of an action")
-        policy = tuple(map(int, simplifying.read_vector(fields["policy"])))
-        read_policy(model.mdp, policy)
-        return replace(model, policy=policy)
+        if "policy" in fields:
+            model = replace(model, policy=msgspec.convert(fields["policy"], tuple[int, ...]))
+            read_policy(model.mdp, model.policy or ())
+        return model
 
     def in_doubles(self) -> "ModelInput":
         rounded = self.mapped(lambda k: kernel_with_mean(dyadic(k.p), double(k.r)))
@@ -231,6 +227,21 @@ class ModelInput:
             if self.psi and not shared:
                 for new in self.mdp[z], *_simpler_kernels(self.psi[z]):
                     yield replace(self, psi=self.psi.changed({z: new}))
+
+
+def geometry(structure: Lipschitz) -> dict[str, object]:
+    """The structure as an adapter receives it."""
+    x, a = structure.states, structure.actions
+    points: dict[str, object] = {"kind": "lipschitz"}
+    points |= {"states": [list(point) for point in x.points], "actions": [list(point) for point in a.points]}
+    return points | {"L": x.constant, "L_prime": a.constant, "alpha": x.exponent, "alpha_prime": a.exponent}
+
+
+def without_point(structure: Lipschitz, state: int | None = None, action: int | None = None) -> Lipschitz:
+    x, a = structure.states, structure.actions
+    states = x.points if state is None else without(x.points, state)
+    actions = a.points if action is None else without(a.points, action)
+    return Lipschitz(states, actions, x.constant, a.constant, x.exponent, a.exponent)
 
 
 def rebuilt(mdp: MDP, change: Callable[[Kernel], Kernel]) -> MDP:

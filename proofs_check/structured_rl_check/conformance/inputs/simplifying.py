@@ -9,8 +9,7 @@ from typing import Protocol, Self, TypeVar
 from structured_rl.errors import InputError
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.rationals import ONE, ZERO, rational
-from structured_rl.reading.rows import distribution
-from structured_rl.structures.lipschitz import Lipschitz
+from structured_rl.reading.tables import listed
 
 Item = TypeVar("Item")
 
@@ -118,31 +117,5 @@ def with_entry(items: Sequence[Item], index: int, entry: Item) -> tuple[Item, ..
     return (*items[:index], entry, *items[index + 1 :])
 
 
-def read_list(value: object) -> Sequence[object]:
-    if not isinstance(value, list | tuple) or not value:
-        raise InputError("an argument must be a list that is not empty")
-    return value
-
-
-def read_vector(value: object) -> Vector:
-    return Vector(map(rational, read_list(value)))
-
-
-def read_distribution(value: object, size: int) -> Distribution[int]:
-    if len(entries := read_list(value)) != size:
-        raise InputError(f"a distribution has {len(entries)} outcomes in place of {size}")
-    return distribution(range(size), entries)
-
-
-def geometry(structure: Lipschitz) -> dict[str, object]:
-    x, a = structure.states, structure.actions
-    points: dict[str, object] = {"kind": "lipschitz"}
-    points |= {"states": [list(point) for point in x.points], "actions": [list(point) for point in a.points]}
-    return points | {"L": x.constant, "L_prime": a.constant, "alpha": x.exponent, "alpha_prime": a.exponent}
-
-
-def without_point(structure: Lipschitz, state: int | None = None, action: int | None = None) -> Lipschitz:
-    x, a = structure.states, structure.actions
-    states = x.points if state is None else without(x.points, state)
-    actions = a.points if action is None else without(a.points, action)
-    return Lipschitz(states, actions, x.constant, a.constant, x.exponent, a.exponent)
+def read_numbers(value: object) -> Vector:
+    return Vector(map(rational, listed(value, "an argument")))

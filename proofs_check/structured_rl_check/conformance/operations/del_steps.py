@@ -17,8 +17,7 @@ from structured_rl.spec.estimates import Counts
 from structured_rl.spec.model import MDP
 from structured_rl_check.conformance.adapters.contract import Declaration, NotJudged
 from structured_rl_check.conformance.auditing import allowed_actions, departures, paper_decides
-from structured_rl_check.conformance.inputs.history_input import HistoryInput
-from structured_rl_check.conformance.inputs.run_input import RunInput
+from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, RunInput
 from structured_rl_check.conformance.logs import Header, Log, LoggedStep
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES
 from structured_rl_check.conformance.operations.judging import (

@@ -1,4 +1,4 @@
-"""What DEL remembers at one step, with rewards of 0 and 1."""
+"""The inputs of DEL: what it remembers at one step, with rewards of 0 and 1, or a model to run on."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from structured_rl.api.planning import read_horizon
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import rational
 from structured_rl.formats.json_models import from_document
@@ -17,7 +18,8 @@ from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.model import Pair, Table
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl_check.conformance.adapters.contract import Variant
-from structured_rl_check.conformance.inputs.simplifying import geometry, merges, with_entry, without, without_point
+from structured_rl_check.conformance.inputs.model_input import ModelInput, geometry, without_point
+from structured_rl_check.conformance.inputs.simplifying import merges, with_entry, without
 
 
 class PairCounts(NamedTuple):
@@ -125,3 +127,30 @@ class HistoryInput:
     def _without_action(self, a: int) -> "HistoryInput":
         lipschitz = self.lipschitz and without_point(self.lipschitz, action=a)
         return replace(self, pairs=tuple(without(row, a) for row in self.pairs), lipschitz=lipschitz)
+
+
+@dataclass(frozen=True)
+class RunInput:
+    """A model on which a whole learner runs."""
+
+    model: ModelInput
+    gamma: Fraction = Fraction(1)
+    steps: int = 100
+
+    def fields(self) -> dict[str, object]:
+        return self.model.fields() | {"gamma": self.gamma, "steps": self.steps}
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, object]) -> "RunInput":
+        return cls(ModelInput.from_fields(fields), rational(fields["gamma"]), read_horizon(fields["steps"]))
+
+    def in_doubles(self) -> "RunInput":
+        return replace(self, model=self.model.in_doubles())
+
+    def simpler(self) -> Iterator["RunInput"]:
+        """Another model gives another run, so only the steps shrink."""
+        return (replace(self, steps=steps) for steps in (self.steps // 2, self.steps * 7 // 8) if steps)
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return len(self.model.mdp.pairs), self.steps
