@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from structured_rl.exact.backend import exact_sum, to_flint, to_fraction
+from structured_rl.exact.backend import exact_sum, gcd, to_flint, to_fraction
 
 
 @given(st.fractions())
@@ -22,3 +22,8 @@ def test_a_fraction_of_numpy_integers_does_not_overflow():
 @given(st.lists(st.fractions(), max_size=40))
 def test_a_sum_in_pairs_is_the_plain_sum(terms):
     assert exact_sum(terms) == sum(terms)
+
+
+def test_the_gcd_of_short_and_of_long_numbers():
+    for factor in 1, 7**5000:
+        assert gcd([12 * factor, 0, 18 * factor]) == 6 * factor

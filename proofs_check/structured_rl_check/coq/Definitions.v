@@ -12,7 +12,8 @@
    "fold_right (fun i rest => f i + rest) 0 l" is the sum of f over the list l.
 
    Narrower than the paper: rewards take finitely many values. In the paper's terms, the measure λ is a finite sum
-   of Dirac measures, and all the models of a structure use those values.
+   of Dirac measures, and all the models of a structure use those values. A value may have chance 0. The Python's
+   K_unstructured and its learners are the case where the values include 0 and 1.
    Wider than the paper: states may have different numbers of actions, and learners may draw actions at random. *)
 
 From Coq Require Export Utf8_core Reals List Relations.
@@ -277,7 +278,7 @@ Definition A_lip G φ : R := effective_size φ (actions G) most_actions.
 
 (** * Section 5: counts and estimates *)
 
-(* In this section "past" holds the steps before time t, and x is X_t. Rulings are those of the specification.
+(* In this section "past" holds the steps before time t, and x is X_t. The rulings are in docs/specification.md.
    Where the paper leaves a choice, as among tied actions, every choice is allowed. *)
 Definition time_of (past : History) : nat := S (length past).
 
@@ -343,7 +344,7 @@ Definition H_of (s : Setting) : R := sup xy : State * State, h_of s (fst xy) - h
 Definition Feasible : Type := Setting → (Pair → Prop) → Rates → Prop.
 
 (* Δ_Φ(φ; C, ζ) and F_Φ(φ; C, ζ). The last line is the paper's δ*(z; ψ, C, ζ) = 0, but with the g and h of φ(C) for
-   those of ψ(C) (ruling 13). See restricted_key_lemma in Statements.v. *)
+   those of ψ(C) (ruling 13). The two agree if φ(C) is ergodic: see restricted_key_lemma in Statements.v. *)
 Definition Delta_Phi_within (Φ : Structure) (s : Setting) (best : Pair → Prop) (ψ : MDP) : Prop :=
   (Φ ψ ∨ ψ = phi_of s) ∧ phi_of s ≪ ψ ∧
   (∀ z, best z → KL (phi_of s) ψ z = 0) ∧
@@ -406,7 +407,8 @@ Definition monotonizes (s : Setting) : Prop := ∀ a, O_of s (at_state x a) → 
 Definition estimates : Prop := ∃ a, N a < log N_x / (1 + log (log N_x)).
 Definition exploits (s : Setting) : Prop := F_t algorithm s (O_of s) (fun z => N_pair past x z / γ_t).
 
-(* η is a value of η_t. The repair is the one line that is marked. *)
+(* η is a value of η_t. "F best" is the box's F_t, with "best" in place of O. The repair is the line that is marked:
+   it counts every pair with δ_t = 0 as optimal, and that F is never empty. *)
 Definition explores_at (s : Setting) (η : Rates) : Prop :=
   let δ := delta_of s in
   let F best η := F_t algorithm s best η ∧ ∀ z, δ z = 0 → η z = p_infty in
@@ -428,7 +430,8 @@ Definition is_estimate (ψ : MDP) : Prop :=
   ∀ z, estimated_at past x ψ z ∨ is_lazy algorithm = true ∧ C_t past x z ∧ estimated_lately past x ψ z.
 
 (* A_t may be a. Any solution of the optimality equation of φ_t(C_t) may serve as its gain and bias. There is none if
-   the gain differs between states. The paper is silent on that case, so we allow every action (ruling 8 picks one). *)
+   the gain differs between states. The paper is silent on that case, so we allow every action (ruling 8 picks one).
+   So this reads: if there is a solution, then the phases select a under one of the solutions. *)
 Definition allows (a : Action x) : Prop :=
   ∃ ψ, is_estimate ψ ∧
     ((∃ g h, solves_within ψ (C_t past x) g h) →

@@ -101,7 +101,9 @@ Definition restricted_key_lemma := ∀ (spaces : Spaces) s ψ g h, 0 <= zeta_of 
 
 (* Theorem 4 does not hold for Algorithm 1 as printed: on the arms (1/2, 1/2, 3/4), regret / log T tends to ∞.
    This model meets the hypotheses, and its constants are finite. The regret is at least c T^(1/8) for large T, with
-   F_Φ and with F_un, for every γ and however ties are broken. Such learners exist by algorithms_can_be_followed. *)
+   F_Φ and with F_un as we read it (ruling 6), for every γ and however ties are broken. On rare histories the best arm
+   starts unluckily, and the two equal arms keep F empty, so that the best arm gets the rate 0.
+   Such learners exist by algorithms_can_be_followed. *)
 Definition theorem_4_is_false := ∃ (spaces : Spaces) φ,
   bernoulli_bandit φ (1 / 2 :: 1 / 2 :: 3 / 4 :: nil) ∧ meets_hypotheses unstructured φ ∧
   Rbar_lt (K_Phi unstructured φ) p_infty ∧ Rbar_lt (K_un φ) p_infty ∧
@@ -109,7 +111,7 @@ Definition theorem_4_is_false := ∃ (spaces : Spaces) φ,
     is_lim_seq (fun T => regret φ π x T / ln (INR T)) p_infty ∧
     ∃ c, 0 < c ∧ ∃ T0, ∀ T, (T0 <= T)%nat → c * power (INR T) (1 / 8) <= regret φ π x T.
 
-(* Nor does Theorem 4 hold with F_lip, on the same arms.
+(* Nor does Theorem 4 hold with F_lip as we read it (ruling 6), on the same arms.
    The proof sets them so far apart that every model is Lipschitz, and F_lip asks the same rates as F_un. *)
 Definition theorem_4_is_false_with_F_lip := ∃ (spaces : Spaces) G φ,
   bernoulli_bandit φ (1 / 2 :: 1 / 2 :: 3 / 4 :: nil) ∧ meets_hypotheses (Lipschitz G) φ ∧

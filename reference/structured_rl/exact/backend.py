@@ -1,12 +1,14 @@
 """To and from FLINT's rationals, which are faster than Python's in matrices and on long numbers."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from numbers import Rational
 from typing import cast
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 
 @Rational.register
@@ -24,6 +26,13 @@ def to_flint(value: Fraction | int) -> fmpq:
 
 def to_fraction(value: fmpq) -> Fraction:
     return Fraction(cast(Rational, _LowestTerms(int(value.p), int(value.q))))
+
+
+def gcd(numbers: Collection[int]) -> int:
+    """Python's takes quadratic time, which shows from several thousand bits on."""
+    if max(numbers, default=0).bit_length() < 10_000:
+        return math.gcd(*numbers)
+    return int(reduce(fmpz.gcd, numbers, fmpz(0)))
 
 
 def exact_sum(terms: Sequence[Fraction]) -> Fraction:

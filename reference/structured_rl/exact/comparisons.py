@@ -47,7 +47,7 @@ class Comparable(ActsAsFloat):
             answers = entries.astype(bool)
             answers.flat = [order(self, entry) for entry in entries.flat]
             return cast(bool, answers)
-        if not isinstance(other, Comparable) and type(other) is not int:
+        if not isinstance(other, Comparable) and type(other) not in (int, Fraction):
             other = _exact_value(other)
             if other is None:
                 return NotImplemented  # type: ignore[no-any-return]

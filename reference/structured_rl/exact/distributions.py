@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from structured_rl.exact.backend import to_flint, to_fraction
+from structured_rl.exact.backend import gcd, to_flint, to_fraction
 from structured_rl.exact.rationals import ONE, ZERO, exact_text, short_text
 
 Outcome = TypeVar("Outcome", int, Fraction)
@@ -62,7 +62,7 @@ class Distribution(Mapping[Outcome, Fraction]):
     __slots__ = ("total", "weights")
 
     def __init__(self, weights: Mapping[Outcome, int]) -> None:
-        divisor = math.gcd(*weights.values())
+        divisor = gcd(weights.values())
         if divisor == 1 and 0 not in weights.values():
             self.weights: dict[Outcome, int] = dict(weights)  # A copy hashes nothing, and a Fraction hashes slowly.
         else:
@@ -96,9 +96,16 @@ class Distribution(Mapping[Outcome, Fraction]):
 
     def __matmul__(self: "Distribution[int]", vector: Vector) -> Fraction:
         """p·v = Σ p(y) v(y)."""
-        numerators, denominator = vector._scaled_in_flint
-        products = map(operator.mul, map(numerators.__getitem__, self.weights), self.weights.values())
-        return to_fraction(fmpq(sum(products), denominator * self.total))
+        return self.average(vector)
+
+    def average(self: "Distribution[int]", vector: Vector, plus: Fraction = ZERO) -> Fraction:
+        """p·v and a constant, reduced once. FLINT reduces long numbers faster, and Python short ones."""
+        numerators, denominator = vector.scaled
+        total = sum(map(operator.mul, map(numerators.__getitem__, self.weights), self.weights.values()))
+        denominator *= self.total
+        top, bottom = plus.as_integer_ratio()
+        parts = total * bottom + top * denominator, denominator * bottom
+        return Fraction(*parts) if denominator.bit_length() < 1000 else to_fraction(fmpq(*parts))
 
     def mean(self: "Distribution[Fraction]") -> Fraction:
         if tuple(self.weights) == (ZERO, ONE):  # Most rewards are Bernoulli.

@@ -9,10 +9,9 @@ from typing import Any
 
 from structured_rl.errors import Undecided
 from structured_rl.exact.comparisons import Comparable
-from structured_rl.exact.comparisons import not_provably_greater as not_provably_greater
 from structured_rl.exact.enclosures import Enclosure
 from structured_rl.exact.floats import is_floating
-from structured_rl.exact.rationals import ZERO, short_text, to_decimal
+from structured_rl.exact.rationals import ZERO, rational, short_text, to_decimal
 
 NARROW = Fraction(1, 10**6)
 """Up to this relative width, a proved interval may stand for one number."""
@@ -126,7 +125,8 @@ def _signs(end: Fraction, other: Comparable | Fraction | int) -> tuple[int, int]
     if isinstance(other, Comparable):
         least, greatest = other.signs(end)
         return -greatest, -least
-    sign = (end > other) - (end < other)
+    point = rational(other)  # The parts of a user's Fraction may be NumPy's integers.
+    sign = (end > point) - (end < point)
     return sign, sign
 
 

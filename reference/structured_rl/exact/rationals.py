@@ -96,7 +96,8 @@ def plain_text(value: Fraction) -> str:
 def to_decimal(value: Fraction, context: Context) -> Decimal:
     """Rounded to the context's precision, at a cost that does not grow quadratically with the fraction."""
     spare = min(value.numerator.bit_length(), value.denominator.bit_length()) - 4 * context.prec - 64
-    return context.divide(value.numerator >> max(spare, 0), value.denominator >> max(spare, 0))
+    top, bottom = (Decimal(str(fmpz(part >> max(spare, 0)))) for part in value.as_integer_ratio())
+    return context.divide(top, bottom)
 
 
 def short_text(value: Fraction, digits: int = 6) -> str:
