@@ -29,6 +29,6 @@ def starter_text() -> str:
 
 
 def _commented(operation: AnyOperation) -> str:
-    summary = wrap(f'"""Return {operation.returns}."""', 110, initial_indent="    ", subsequent_indent="    ")
+    summary = wrap(f'"""{operation.returns}"""', 110, initial_indent="    ", subsequent_indent="    ")
     lines = [f"def {operation.name}({', '.join(operation.parameters)}):", *summary, "    return ..."]
     return "\n\n" + "".join(f"# {line}\n" for line in lines)

@@ -105,6 +105,10 @@ class BallInput:
     values: Vector
     radius: Fraction
 
+    @property
+    def scale(self) -> Fraction:
+        return max(Fraction(1), *map(abs, self.values))
+
     def fields(self) -> dict[str, object]:
         return {"p": dense(self.p, len(self.values)), "values": list(self.values), "radius": self.radius}
 

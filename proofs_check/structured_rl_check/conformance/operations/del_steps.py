@@ -22,9 +22,9 @@ from structured_rl_check.conformance.logs import Header, Log, LoggedStep
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES
 from structured_rl_check.conformance.operations.judging import (
     Malformed,
-    Operation,
     Terms,
     Wrong,
+    operation,
     read_action,
     read_number,
 )
@@ -104,14 +104,32 @@ def _require_allowed(algorithm: DEL, counts: Counts, decision: Decision, a: int,
     raise Wrong(message, working=partial(_working, counts, decision))
 
 
-def _judge_action(history: HistoryInput, answer: object, terms: Terms) -> None:
+@operation(
+    HistoryInput,
+    ("counts", "earned", "state", "gamma", "structure"),
+    lambda history, declared: history.decision(declared.del_variant).action,
+    could_occur,
+)
+def judge_del_action(history: HistoryInput, answer: object, terms: Terms) -> None:
+    """Any action that Algorithm 1 may play, given N(x, a, y) and each pair's total of rewards, which are 0 or 1."""
     variant = terms.declared.del_variant
     a = read_action(answer, len(history.pairs[history.state]), "the action")
     _require_allowed(history.algorithm(variant), history.counts, history.decision(variant), a, terms)
 
 
-def _judge_runs(case: RunInput, answer: object, terms: Terms) -> None:
-    """The second run is judged from no counts too, so whatever `reset` keeps shows as a forbidden step."""
+def _can_run(case: RunInput, declared: Declaration) -> bool:
+    return case.model.is_bernoulli and (case.model.lipschitz is not None or declared.del_variant != "del-lip")
+
+
+@operation(
+    RunInput,
+    ("transitions", "rewards", "gamma", "structure", "steps"),
+    lambda case, declared: "two runs of Algorithm 1",
+    _can_run,
+)
+def judge_del_run(case: RunInput, answer: object, terms: Terms) -> None:
+    """A dict of `gamma` and two `runs` with a reset between them, each a list of [state, action, reward]."""
+    # The second run is judged from no counts too, so whatever `reset` keeps shows as a forbidden step.
     gamma, logs = _read_runs(answer, case)
     for log, where in zip(logs, ("", "the first run conforms, but after reset, ")):
         for each in departures(log, terms.declared.del_variant, case.model.lipschitz, gamma):
@@ -148,27 +166,4 @@ def _working(counts: Counts, decision: Decision) -> dict[str, object]:
     return shown
 
 
-def _can_run(case: RunInput, declared: Declaration) -> bool:
-    return case.model.is_bernoulli and (case.model.lipschitz is not None or declared.del_variant != "del-lip")
-
-
-OPERATIONS = (
-    Operation(
-        "del_action",
-        HistoryInput,
-        ("counts", "earned", "state", "gamma", "structure"),
-        "any action that Algorithm 1 may play, given N(x, a, y) and each pair's total of rewards, which are 0 or 1",
-        lambda history, declared: history.decision(declared.del_variant).action,
-        _judge_action,
-        could_occur,
-    ),
-    Operation(
-        "del_run",
-        RunInput,
-        ("transitions", "rewards", "gamma", "structure", "steps"),
-        "{'gamma': γ, 'runs': [first, second]}, each run a list of [state, action, reward], with a reset between them",
-        lambda case, declared: "two runs of Algorithm 1",
-        _judge_runs,
-        _can_run,
-    ),
-)
+OPERATIONS = (judge_del_action, judge_del_run)

@@ -15,10 +15,10 @@ from structured_rl.spec.kinf import kinf
 from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.flat_inputs import CoveringInput, KinfInput, KlInput
 from structured_rl_check.conformance.operations.judging import (
-    Operation,
     Terms,
     TooFar,
     Wrong,
+    operation,
     read_extended,
     read_vector,
 )
@@ -43,7 +43,9 @@ def _end(value: Extended, side: int) -> Fraction | Infinity:
     return value if value is INFINITY else interval(value)[side]
 
 
-def _judge_kl(pair: KlInput, answer: object, terms: Terms) -> None:
+@operation(KlInput, ("p", "q"), lambda pair, _: kl(pair.p, pair.q))
+def judge_kl(pair: KlInput, answer: object, terms: Terms) -> None:
+    """Σ p log(p / q) in nats, with 0 log 0 = 0; it is ∞ if q rules out an outcome of p."""
     value = kl(pair.p, pair.q)
     require_between(answer, value, value, terms.tolerance, "the divergence")
 
@@ -62,8 +64,10 @@ def index(pair: KinfInput, declared: Declaration, shift: Fraction = ZERO) -> Ext
     return kinf(Kernel(Distribution({0: 1}), arm), Vector([ZERO]), u / width, propose_kinf)
 
 
-def _judge_kinf(pair: KinfInput, answer: object, terms: Terms) -> None:
-    """Kinf is steep near 1 + max h, so it may be that of a threshold within a hundredth of the tolerance."""
+@operation(KinfInput, ("p", "mean", "bias", "threshold"), index)
+def judge_kinf(pair: KinfInput, answer: object, terms: Terms) -> None:
+    """The least KL(p, p′) + kl(mean, mean′) over all p′ and Bernoulli means with mean′ + p′·bias ≥ threshold."""
+    # Kinf is steep near 1 + max h, so it may be that of a threshold within a hundredth of the tolerance.
     shift = terms.tolerance / 100 * (1 + max(map(abs, pair.bias)))
     low, high = (index(pair, terms.declared, sign * shift) for sign in (-1, 1))
     require_between(answer, low, high, terms.tolerance, "Kinf")
@@ -78,7 +82,9 @@ def _dot(left: Iterable[Fraction], right: Iterable[Fraction]) -> Fraction:
     return sum((a * b for a, b in zip(left, right)), ZERO)
 
 
-def _judge_covering(program: CoveringInput, answer: object, terms: Terms) -> None:
+@operation(CoveringInput, ("costs", "weights"), lambda program, _: _optimum(program).primal)
+def judge_covering_rates(program: CoveringInput, answer: object, terms: Terms) -> None:
+    """Any η ≥ 0 that minimises costs·η subject to row·η ≥ 1 for each row of weights."""
     eta = read_vector(answer, len(program.costs), "η")
     if eta.lowest < -terms.rounding * max(ONE, eta.highest):
         raise Wrong(f"η[{eta.index(eta.lowest)}] is negative")
@@ -89,29 +95,4 @@ def _judge_covering(program: CoveringInput, answer: object, terms: Terms) -> Non
     require_between(_dot(program.costs, eta), ZERO, least, terms.rounding, "η is feasible, but its cost")
 
 
-OPERATIONS = (
-    Operation(
-        "kl",
-        KlInput,
-        ("p", "q"),
-        "Σ p log(p / q) in nats, with 0 log 0 = 0; it is ∞ if q rules out an outcome of p",
-        lambda pair, _: kl(pair.p, pair.q),
-        _judge_kl,
-    ),
-    Operation(
-        "kinf",
-        KinfInput,
-        ("p", "mean", "bias", "threshold"),
-        "the least KL(p, p′) + kl(mean, mean′) over all p′ and Bernoulli means with mean′ + p′·bias ≥ threshold",
-        index,
-        _judge_kinf,
-    ),
-    Operation(
-        "covering_rates",
-        CoveringInput,
-        ("costs", "weights"),
-        "any η ≥ 0 that minimises costs·η subject to row·η ≥ 1 for each row of weights",
-        lambda program, _: _optimum(program).primal,
-        _judge_covering,
-    ),
-)
+OPERATIONS = (judge_kl, judge_kinf, judge_covering_rates)

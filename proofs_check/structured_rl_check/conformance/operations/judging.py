@@ -64,10 +64,6 @@ class Terms:
         return ZERO if self.exact else self.tolerance
 
 
-def always(subject: Input, declared: Declaration) -> bool:
-    return True
-
-
 @dataclass(frozen=True)
 class Operation(Generic[Subject]):
     name: str
@@ -78,11 +74,26 @@ class Operation(Generic[Subject]):
     """One right answer."""
     judge: Callable[[Subject, object, Terms], None]
     """Raises `Wrong` or `NotJudged` unless the answer is right."""
-    applies: Callable[[Subject, Declaration], bool] = always
+    applies: Callable[[Subject, Declaration], bool]
 
     def arguments(self, subject: Subject) -> dict[str, object]:
         fields = subject.fields()
         return {name: fields[name] for name in self.parameters}
+
+
+def operation(
+    subject: type[Subject],
+    parameters: tuple[str, ...],
+    expected: Callable[[Subject, Declaration], object],
+    applies: Callable[[Subject, Declaration], bool] = lambda subject, declared: True,
+) -> Callable[[Callable[[Subject, object, Terms], None]], Operation[Subject]]:
+    """Makes the operation NAME from the function `judge_NAME`, whose docstring says which answers are right."""
+
+    def from_judge(judge: Callable[[Subject, object, Terms], None]) -> Operation[Subject]:
+        name, returns = judge.__name__.removeprefix("judge_"), judge.__doc__ or ""
+        return Operation(name, subject, parameters, returns, expected, judge, applies)
+
+    return from_judge
 
 
 def read_extended(value: object, what: str) -> Fraction | Infinity:

@@ -21,6 +21,7 @@ from structured_rl_check.conformance.operations.judging import (
     Operation,
     Terms,
     Wrong,
+    operation,
     read_list,
     read_number,
     read_truth,
@@ -90,8 +91,9 @@ def _governing(model: ModelInput) -> Constant:
     return "K_structured" if model.kind else "K_unstructured"
 
 
-def _judge_rates(model: ModelInput, answer: object, terms: Terms) -> None:
-    """Any η in F_Φ of least cost. The rates of optimal pairs cost nothing and tell nothing, so they are not read."""
+@operation(ModelInput, (*MODEL, "structure"), lambda model, _: _bound(_governing(model), model).rates, _has_rates)
+def judge_exploration_rates(model: ModelInput, answer: object, terms: Terms) -> None:
+    """By state and action, any η in F_Φ that attains K_Φ; the structure may be null; optimal pairs are not read."""
     mdp, setting = model.mdp, lower_bounds.setting(model.mdp)
     rows = read_list(answer, len(mdp.states), "η")
     table = [read_list(row, mdp.shape[x], f"η[{x}]") for x, row in enumerate(rows)]
@@ -117,7 +119,11 @@ def _has_alternative(model: ModelInput, declared: Declaration) -> bool:
     return model.psi is not None and is_ergodic(model.mdp) and model.is_bernoulli
 
 
-def _judge_confusing(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(
+    ModelInput, (*MODEL, "psi_transitions", "psi_rewards"), lambda model, _: bool(_confusing(model)), _has_alternative
+)
+def judge_is_confusing(model: ModelInput, answer: object, terms: Terms) -> None:
+    """Whether ψ is a confusing model for φ, with no structure."""
     if read_truth(answer) == bool(verdict := _confusing(model)):
         return
     if not terms.exact and (psi := model.psi):
@@ -143,26 +149,10 @@ def _constant(constant: Constant, returns: str, *more: str) -> Operation[ModelIn
 
 
 OPERATIONS = (
-    Operation(
-        "is_confusing",
-        ModelInput,
-        (*MODEL, "psi_transitions", "psi_rewards"),
-        "whether ψ is a confusing model for φ, with no structure",
-        lambda model, _: bool(_confusing(model)),
-        _judge_confusing,
-        _has_alternative,
-    ),
-    _constant("K_un", "the value of P(φ, F_un): Σ 2 (H + 1)² / δ over the suboptimal pairs"),
-    _constant("K_lip", "the value of P(φ, F_lip)", "structure"),
-    _constant("K_unstructured", "K_Φ with no structure: Σ δ / Kinf over the suboptimal pairs"),
-    _constant("K_structured", "K_Φ under the structure", "structure"),
-    Operation(
-        "exploration_rates",
-        ModelInput,
-        (*MODEL, "structure"),
-        "by state and action, any η in F_Φ that attains K_Φ; the structure may be null; optimal pairs are not read",
-        lambda model, _: _bound(_governing(model), model).rates,
-        _judge_rates,
-        _has_rates,
-    ),
+    judge_is_confusing,
+    _constant("K_un", "The value of P(φ, F_un): Σ 2 (H + 1)² / δ over the suboptimal pairs."),
+    _constant("K_lip", "The value of P(φ, F_lip).", "structure"),
+    _constant("K_unstructured", "K_Φ with no structure: Σ δ / Kinf over the suboptimal pairs."),
+    _constant("K_structured", "K_Φ under the structure.", "structure"),
+    judge_exploration_rates,
 )

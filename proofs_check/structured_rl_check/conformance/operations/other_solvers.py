@@ -6,7 +6,6 @@ from functools import lru_cache
 from structured_rl.api.planning import horizon_values
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real
-from structured_rl.exact.rationals import ONE
 from structured_rl.search.kl_indices import propose_kl_index
 from structured_rl.search.policies import solve
 from structured_rl.search.tilting import propose_kinf
@@ -16,7 +15,7 @@ from structured_rl_check.conformance.inputs.flat_inputs import BallInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations.conditioning import Conditioning
 from structured_rl_check.conformance.operations.divergences import require_between
-from structured_rl_check.conformance.operations.judging import Operation, Terms, TooFar, read_vector, worst
+from structured_rl_check.conformance.operations.judging import Terms, TooFar, operation, read_vector, worst
 from structured_rl_check.conformance.operations.planning import MODEL, require_gain
 
 BALL = "p", "values", "radius"
@@ -26,11 +25,15 @@ def discounted_values(model: ModelInput) -> Vector:
     return discounting.discounted_values(model.mdp, model.discount, solve)
 
 
-def _judge_discounted(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, (*MODEL, "discount"), lambda model, _: discounted_values(model))
+def judge_discounted_values(model: ModelInput, answer: object, terms: Terms) -> None:
+    """The optimal discounted value of each state, not scaled by 1 − discount."""
     _require_values(answer, discounted_values(model), 1 / (1 - model.discount), Conditioning(model, terms.rounding))
 
 
-def _judge_horizon(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, (*MODEL, "horizon"), lambda model, _: horizon_values(model.mdp, model.horizon))
+def judge_horizon_values(model: ModelInput, answer: object, terms: Terms) -> None:
+    """V*_T by state: the most that T = horizon steps collect, with no discount and no final reward."""
     values = horizon_values(model.mdp, model.horizon)
     _require_values(answer, values, Fraction(model.horizon), Conditioning(model, terms.rounding))
 
@@ -52,17 +55,20 @@ def _kl_mean(ball: BallInput) -> Real:
     return optimism.kl_optimistic_mean(ball.p, ball.values, ball.radius, propose_kl_index, propose_kinf)
 
 
-def _require_mean(ball: BallInput, answer: object, mean: Real, tolerance: Fraction) -> None:
-    require_between(answer, mean, mean, tolerance, "the mean", scale=max(ONE, *map(abs, ball.values)))
+@operation(BallInput, BALL, lambda ball, _: _l1_mean(ball))
+def judge_optimistic_mean(ball: BallInput, answer: object, terms: Terms) -> None:
+    """The largest p′·values over the distributions with ‖p′ − p‖₁ ≤ radius."""
+    require_between(answer, _l1_mean(ball), _l1_mean(ball), terms.rounding, "the mean", ball.scale)
+
+
+@operation(BallInput, BALL, lambda ball, _: _kl_mean(ball))
+def judge_kl_optimistic_mean(ball: BallInput, answer: object, terms: Terms) -> None:
+    """The largest p′·values over the distributions with KL(p, p′) ≤ radius."""
+    require_between(answer, _kl_mean(ball), _kl_mean(ball), terms.tolerance, "the mean", ball.scale)
 
 
 def _optimistic(model: ModelInput) -> ModelInput:
     return ModelInput(optimism.optimistic_model(model.mdp, model.radii, solve))
-
-
-def _judge_optimistic_gain(model: ModelInput, answer: object, terms: Terms) -> None:
-    best = _optimistic(model)
-    require_gain(answer, best.solution.gain, Conditioning(best, terms.rounding))
 
 
 def _iteration_converges(model: ModelInput, declared: Declaration) -> bool:
@@ -71,46 +77,17 @@ def _iteration_converges(model: ModelInput, declared: Declaration) -> bool:
     return model.is_bernoulli and all(model.radii[x][a] or len(mdp[x, a].p) == len(mdp.states) for x, a in mdp.pairs)
 
 
+@operation(ModelInput, (*MODEL, "radii"), lambda model, _: _optimistic(model).solution.gain, _iteration_converges)
+def judge_optimistic_gain(model: ModelInput, answer: object, terms: Terms) -> None:
+    """The largest gain when each row may move by radii[x][a] in ℓ₁: one number, or one per state."""
+    best = _optimistic(model)
+    require_gain(answer, best.solution.gain, Conditioning(best, terms.rounding))
+
+
 OPERATIONS = (
-    Operation(
-        "discounted_values",
-        ModelInput,
-        (*MODEL, "discount"),
-        "the optimal discounted value of each state, not scaled by 1 − discount",
-        lambda model, _: discounted_values(model),
-        _judge_discounted,
-    ),
-    Operation(
-        "horizon_values",
-        ModelInput,
-        (*MODEL, "horizon"),
-        "V*_T by state: the most that T = horizon steps collect, with no discount and no final reward",
-        lambda model, _: horizon_values(model.mdp, model.horizon),
-        _judge_horizon,
-    ),
-    Operation(
-        "optimistic_mean",
-        BallInput,
-        BALL,
-        "the largest p′·values over the distributions with ‖p′ − p‖₁ ≤ radius",
-        lambda ball, _: _l1_mean(ball),
-        lambda ball, answer, terms: _require_mean(ball, answer, _l1_mean(ball), terms.rounding),
-    ),
-    Operation(
-        "kl_optimistic_mean",
-        BallInput,
-        BALL,
-        "the largest p′·values over the distributions with KL(p, p′) ≤ radius",
-        lambda ball, _: _kl_mean(ball),
-        lambda ball, answer, terms: _require_mean(ball, answer, _kl_mean(ball), terms.tolerance),
-    ),
-    Operation(
-        "optimistic_gain",
-        ModelInput,
-        (*MODEL, "radii"),
-        "the largest gain when each row may move by radii[x][a] in ℓ₁: one number, or one per state",
-        lambda model, _: _optimistic(model).solution.gain,
-        _judge_optimistic_gain,
-        _iteration_converges,
-    ),
+    judge_discounted_values,
+    judge_horizon_values,
+    judge_optimistic_mean,
+    judge_kl_optimistic_mean,
+    judge_optimistic_gain,
 )

@@ -11,9 +11,9 @@ from structured_rl_check.conformance.adapters.contract import Declaration, NoAns
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES, WELL_CONDITIONED, Conditioning
 from structured_rl_check.conformance.operations.judging import (
-    Operation,
     Terms,
     Wrong,
+    operation,
     read_action,
     read_list,
     read_number,
@@ -26,7 +26,9 @@ from structured_rl_check.conformance.operations.judging import (
 MODEL = "transitions", "rewards"
 
 
-def _judge_ergodic(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, MODEL, lambda model, _: model.domain == "ergodic")
+def judge_is_ergodic(model: ModelInput, answer: object, terms: Terms) -> None:
+    """Whether every stationary policy is irreducible; it may be periodic."""
     if read_truth(answer) != (model.domain == "ergodic"):
         raise Wrong(f"the model is {why_not_ergodic(model.mdp) or 'ergodic: every policy is irreducible'}")
 
@@ -35,17 +37,23 @@ def _evaluation(model: ModelInput) -> Evaluation:
     return evaluate(model.mdp, model.policy or ())
 
 
-def _judge_policy_gain(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, (*MODEL, "policy"), lambda model, _: _evaluation(model).gain)
+def judge_gain_of_policy(model: ModelInput, answer: object, terms: Terms) -> None:
+    """The gain of the policy, which lists one action per state: one number, or one per state."""
     require_gain(answer, _evaluation(model).gain, Conditioning(model, terms.rounding))
 
 
-def _judge_policy_bias(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, (*MODEL, "policy"), lambda model, _: _evaluation(model).bias)
+def judge_bias_of_policy(model: ModelInput, answer: object, terms: Terms) -> None:
+    """Any h with g + h = r + Ph under the policy."""
     values, h = _evaluation(model), read_vector(answer, len(model.mdp.states), "bias")
     x, error = worst(r + p @ h - g - own for r, p, g, own in zip(values.rewards, values.chain.rows, values.gain, h))
     Conditioning(model, terms.rounding).require_small(error, f"in state {x}, g + h = r + p·h fails")
 
 
-def _judge_gain(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, MODEL, lambda model, _: model.solution.gain)
+def judge_gain(model: ModelInput, answer: object, terms: Terms) -> None:
+    """The optimal gain: one number, or one per state."""
     require_gain(answer, model.solution.gain, Conditioning(model, terms.rounding))
 
 
@@ -58,8 +66,9 @@ def require_gain(answer: object, gain: Vector, conditioning: Conditioning) -> No
     conditioning.require_small(error, f"the gain of state {x} is off")
 
 
-def _judge_bias(model: ModelInput, answer: object, terms: Terms) -> None:
-    """Ruling 11: each state has an action with p·g = g(x) and r + p·h = g(x) + h(x)."""
+@operation(ModelInput, MODEL, lambda model, _: model.solution.bias)
+def judge_bias(model: ModelInput, answer: object, terms: Terms) -> None:
+    """Any h for which each state has an action with p·g = g(x) and r + p·h = g(x) + h(x)."""
     g, h = model.solution.gain, read_vector(answer, len(model.mdp.states), "bias")
     x, error = worst(
         min(max(abs(k.p @ g - g[x]), abs(k.value(h) - g[x] - h[x])) for k in model.mdp.kernels[x])
@@ -74,7 +83,7 @@ def _bias_to_follow(model: ModelInput, terms: Terms) -> Vector:
     if model.domain == "ergodic":
         return model.solution.bias
     try:
-        _judge_bias(model, own := terms.ask("bias", model), terms)
+        judge_bias.judge(model, own := terms.ask("bias", model), terms)
     except (Wrong, NoAnswer):
         raise NotJudged("off ergodic models this follows from the adapter's bias, which failed") from None
     return read_vector(own, len(model.mdp.states), "bias")
@@ -84,12 +93,18 @@ def _has_bias_to_follow(model: ModelInput, declared: Declaration) -> bool:
     return model.domain == "ergodic" or "bias" in declared.operations
 
 
+def _has_gaps(model: ModelInput, declared: Declaration) -> bool:
+    return _has_bias_to_follow(model, declared) and model.solution.gaps is not None
+
+
 def _shortfalls(row: Sequence[Fraction], among: Sequence[int]) -> list[Fraction]:
     best = max(row[a] for a in among)
     return [best - value for value in row]
 
 
-def _judge_gaps(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, MODEL, lambda model, _: model.solution.gaps, _has_gaps)
+def judge_gaps(model: ModelInput, answer: object, terms: Terms) -> None:
+    """δ by state and action: the largest r + p·h of the state, less that of the action."""
     mdp, conditioning = model.mdp, Conditioning(model, terms.rounding)
     received = read_table(answer, mdp.shape, "gaps")
     gaps = [_shortfalls(row, range(len(row))) for row in bellman(mdp, _bias_to_follow(model, terms))]
@@ -99,8 +114,10 @@ def _judge_gaps(model: ModelInput, answer: object, terms: Terms) -> None:
     conditioning.require_small(error, what, lambda: 2 * conditioning.near_tie * conditioning.kappa)
 
 
-def _judge_optimal_actions(model: ModelInput, answer: object, terms: Terms) -> None:
-    """When the gain is not constant, O(x) may maximise r + p·h over all actions or over those that keep the gain."""
+@operation(ModelInput, MODEL, lambda model, _: model.solution.optimal_actions, _has_bias_to_follow)
+def judge_optimal_actions(model: ModelInput, answer: object, terms: Terms) -> None:
+    """For each state, all the actions that maximise r + p·h."""
+    # When the gain is not constant, O(x) may maximise r + p·h over all actions or over those that keep the gain.
     mdp, g = model.mdp, model.solution.gain
     rows = [read_list(row, None, f"O({x})") for x, row in enumerate(read_list(answer, len(g), "the answer"))]
     listed = [{read_action(a, mdp.shape[x], f"an action of O({x})") for a in row} for x, row in enumerate(rows)]
@@ -148,7 +165,9 @@ def _must_be_listed(z: tuple[int, int], listed: set[int], gaps: Sequence[Fractio
     return True
 
 
-def _judge_policy(model: ModelInput, answer: object, terms: Terms) -> None:
+@operation(ModelInput, MODEL, lambda model, _: model.solution.policy)
+def judge_gain_optimal_policy(model: ModelInput, answer: object, terms: Terms) -> None:
+    """One action per state, of any policy whose gain is optimal in every state."""
     choices = enumerate(read_list(answer, len(model.mdp.states), "the policy"))
     policy = [read_action(a, model.mdp.shape[x], f"policy[{x}]") for x, a in choices]
     x, loss = worst(best - own for best, own in zip(model.solution.gain, evaluate(model.mdp, policy).gain))
@@ -157,70 +176,12 @@ def _judge_policy(model: ModelInput, answer: object, terms: Terms) -> None:
 
 
 OPERATIONS = (
-    Operation(
-        "is_ergodic",
-        ModelInput,
-        MODEL,
-        "whether every stationary policy is irreducible; it may be periodic",
-        lambda model, _: model.domain == "ergodic",
-        _judge_ergodic,
-    ),
-    Operation(
-        "gain_of_policy",
-        ModelInput,
-        (*MODEL, "policy"),
-        "the gain of the policy, which lists one action per state: one number, or one per state",
-        lambda model, _: _evaluation(model).gain,
-        _judge_policy_gain,
-    ),
-    Operation(
-        "bias_of_policy",
-        ModelInput,
-        (*MODEL, "policy"),
-        "any h with g + h = r + Ph under the policy",
-        lambda model, _: _evaluation(model).bias,
-        _judge_policy_bias,
-    ),
-    Operation(
-        "gain",
-        ModelInput,
-        MODEL,
-        "the optimal gain: one number, or one per state",
-        lambda model, _: model.solution.gain,
-        _judge_gain,
-    ),
-    Operation(
-        "bias",
-        ModelInput,
-        MODEL,
-        "any h for which each state has an action with p·g = g(x) and r + p·h = g(x) + h(x)",
-        lambda model, _: model.solution.bias,
-        _judge_bias,
-    ),
-    Operation(
-        "gaps",
-        ModelInput,
-        MODEL,
-        "δ by state and action: the largest r + p·h of the state, less that of the action",
-        lambda model, _: model.solution.gaps,
-        _judge_gaps,
-        lambda model, declared: _has_bias_to_follow(model, declared) and model.solution.gaps is not None,
-    ),
-    Operation(
-        "optimal_actions",
-        ModelInput,
-        MODEL,
-        "for each state, all the actions that maximise r + p·h",
-        lambda model, _: model.solution.optimal_actions,
-        _judge_optimal_actions,
-        _has_bias_to_follow,
-    ),
-    Operation(
-        "gain_optimal_policy",
-        ModelInput,
-        MODEL,
-        "one action per state, of any policy whose gain is optimal in every state",
-        lambda model, _: model.solution.policy,
-        _judge_policy,
-    ),
+    judge_is_ergodic,
+    judge_gain_of_policy,
+    judge_bias_of_policy,
+    judge_gain,
+    judge_bias,
+    judge_gaps,
+    judge_optimal_actions,
+    judge_gain_optimal_policy,
 )
