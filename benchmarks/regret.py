@@ -12,7 +12,7 @@ import structured_rl
 from structured_rl.cli.plots import figure
 from structured_rl.simulation.executors import open_executor
 
-IMED_RL = "statisticalrl_learners.MDPs_discrete.IMED_RL:IMEDRL"
+IMED_RL = "statisticalrl:IMED-RL"
 PAPERS, OTHERS = ("del-un", "del-lip"), ("IMED-RL", "del-repaired")
 TUNED_ON = "random-lipschitz:16,2,0", "bandit:1/2,2/5", "bandit:1/10,1/2,9/10", "river-swim-ergodic"
 HELD_OUT = (

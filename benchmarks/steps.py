@@ -17,9 +17,11 @@ from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.learners import NAMES
 
 BLOCK = 20
+GAMMA = {"del-tight": "1/10"}
 RUNS = [
     *(f"{name}/two-cluster:{size}/0/2000" for name in NAMES for size in (4, 16)),
     *(f"{name}/two-cluster:{size}/100/60" for name in ("del-un", "del-lip", "del") for size in (4, 16, 64)),
+    *(f"del-tight/two-cluster:{size}/0/50000" for size in (4, 16)),
     "del-structured/two-cluster:4/100/60",
 ]
 """`del` is not told the model's structure, and `del-structured` is `del` when it is."""
@@ -49,7 +51,7 @@ def milliseconds(name, model, plays, count):
     """Ours and IMED-RL's."""
     mdp, structure = structured_rl.load(model)
     states, structure = len(mdp.states), None if name == "del" else structure
-    options = {"structure": structure, "zeta": "1/100" if plays else None}
+    options = {"structure": structure, "zeta": "1/100" if plays else None, "gamma": GAMMA.get(name, 1)}
     learner = structured_rl.make_learner(name.removesuffix("-structured"), states, mdp.shape, **options)
     ours = steps_of(learner, mdp, plays, lambda reward: reward)
     theirs = steps_of(IMEDRL(states, mdp.shape[0]), mdp, plays, float)
@@ -62,4 +64,4 @@ if __name__ == "__main__":
     for run in sys.argv[1:] or RUNS:
         name, model, plays, count = run.split("/")
         ours, theirs = milliseconds(name, model, int(plays), int(count))
-        print(f"{run}: {ours:.2f} ms, {ours / theirs:.2f} times IMED-RL's {theirs:.2f} ms", flush=True)
+        print(f"{run}: {ours:.3f} ms, {ours / theirs:.2f} times IMED-RL's {theirs:.2f} ms", flush=True)

@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction
 from random import Random
 
@@ -55,3 +56,24 @@ def test_del_counts_the_steps_on_which_nothing_is_confusing():
     learner.update(0, 0, 1, 1)
     assert learner.nothing_confusing == 1
     assert make_learner("del", 2, 2).nothing_confusing is None
+
+
+def test_del_tight_plays_a_worse_arm_until_its_divergence_reaches_the_level():
+    """The arms pay 1/2 and 1/4 for certain, so Kinf = log(3/2): move a third of the mass to the reward 1."""
+    learner = make_learner("del-tight", 1, 2, gamma="1/10")
+    for _ in drive(learner, MDP([[[1], [1]]], [[{"1/2": 1}, {"1/4": 1}]]), 2000):
+        pass
+    assert learner.counts.plays[0][1] == math.ceil(1.1 * (1 + math.log(2000)) / math.log(1.5))
+
+
+def test_del_tight_keeps_exploring_while_a_tie_makes_the_set_empty():
+    """The third arm pays 1/4 against two that pay 1/2, of which one stays outside C."""
+    plays = {}
+    for name, options in ("del", {"zeta": 0}), ("del-tight", {}):
+        learner = make_learner(name, 1, 3, **options)
+        for a, count, reward in (0, 200, "1/2"), (1, 20, "1/2"), (2, 5, "1/4"):
+            for _ in range(count):
+                learner.update(0, a, reward, 0)
+        plays[name] = learner.play(0)
+        assert learner.decision(0).feasible is None
+    assert plays == {"del": 1, "del-tight": 2}

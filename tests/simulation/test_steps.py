@@ -37,10 +37,10 @@ def test_del_explores_only_at_rates_that_the_exact_check_accepts(monkeypatch):
     mdp, structure = srl.load("two-cluster")
     setting = setting_within(mdp, zeta="1/10")
     feasible = feasible_within(setting, structure)
-    assert feasible.contains(feasible.cheapest())
+    assert feasible.contains({z: feasible.rate(z) for z in setting.suboptimal})
     alter_the_proof(monkeypatch, lambda proof: replace(proof, rates={z: rate / 2 for z, rate in proof.rates.items()}))
     with pytest.raises(FalseProof):
-        feasible_within(setting, structure).cheapest()
+        feasible_within(setting, structure).rate((0, 1))
 
 
 def test_a_step_that_the_search_decides_says_nothing():

@@ -120,23 +120,21 @@ def simulate(
         write_csv(simulation.runs, output, mdp.names)
     elif output:
         write_json(document, output)
-    if plot or not as_json:
-        with progress() as report:
-            known = bounds_for_a_plot(mdp, experiment.structure, report, any_size)
-            bound, about_the_bound = simulation_report.lower_bound(known, is_asked_for=bool(plot or any_size))
-    if plot:
-        with figure(plot) as canvas:
-            axes = canvas.subplots()
-            simulation.plot(axes, bounds=known, upper_bounds=upper_bounds, log_regret=log_regret, band=band)
-            axes.set_title(textwrap.fill(f"{model}: {simulation.title()}", 80), fontsize="medium")
-
+    with progress() as report:
+        known = bounds_for_a_plot(mdp, experiment.structure, report, any_size)
+        if plot:
+            with figure(plot) as canvas:
+                axes = canvas.subplots()
+                simulation.plot(axes, bounds=known, upper_bounds=upper_bounds, log_regret=log_regret, band=band)
+                axes.set_title(textwrap.fill(f"{model}: {simulation.title()}", 80), fontsize="medium")
+        shown = simulation_report.report(model, experiment, simulation, known, bool(plot or any_size))
+        tables = [] if as_json else list(shown)
     if as_json:
         for note in simulation.notes:
             warn(note)
         print_json(document)
         return
-    shown = simulation_report.report(model, experiment, simulation, bound, about_the_bound)
-    show(shown, None if everything else simulation_report.ROWS)
+    show(tables, None if everything else simulation_report.ROWS)
     for explanation in explanations:
         print(f"\n{explanation}")
 

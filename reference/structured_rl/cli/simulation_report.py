@@ -23,72 +23,53 @@ _SEARCHED_PAIRS = 40
 """Past this many pairs, a bound that needs a search would take longer than most simulations."""
 
 
-def lower_bound(known: Bounds, is_asked_for: bool) -> tuple[Bound | None, list[str]]:
-    """The bound that applies, and the sentences to print about it."""
-    problem = known.problem
-    if problem.solution.gaps is None:
-        return None, []
-    constant = constant_that_applies(known)
-    if constant in known.reasons:
-        return None, [f"No lower bound: {known.reasons[constant]}."]
-    needs_a_search = constant == "K_structured" or problem.needs_flow
-    if needs_a_search and len(problem.mdp.pairs) > _SEARCHED_PAIRS and not is_asked_for:
-        return None, [f"Note: {constant} may take long here, so it is found only with --plot or --any-size."]
-
-    bound = known[constant]
-    assert bound is not None
-    value = bound.ends(4) if bound.width > WIDE else decimal(bound.lower, 3)
-    if bound.warning:
-        value += f" ({bound.warning})"
-    sentences = [f"The asymptotic lower bound on regret / log T is {constant}: {value}.", *about_the_class(problem)]
-    if problem.outside_structure:
-        sentences.append(f"Note: {problem.outside_structure}.")
-    return bound, sentences
-
-
-def report(
-    model: str, experiment: Experiment, simulation: Simulation, bound: Bound | None, about_the_bound: Sequence[str]
-) -> Report:
+def report(model: str, experiment: Experiment, simulation: Simulation, known: Bounds, is_asked_for: bool) -> Report:
     yield from [Title(f"{model}: {simulation.title()}"), "", simulation.table(), ""]
-    gaps = experiment.gaps
-    if gaps is not None and simulation.runs[0].steps > 1 and any(map(any, gaps)):
-        yield f"N / log T of each suboptimal pair{_beside(bound)}:"
-        yield _plays_of_suboptimal_pairs(experiment.mdp, gaps, simulation, bound)
-        yield ""
-    yield from about_the_bound
-    if bound is not None and bound.name == "K_structured" and simulation.ignoring_structure:
-        yield f"It assumes a structure that is not used in full by {', '.join(simulation.ignoring_structure)}."
-    if bound is not None and _lies_below(simulation, bound):
-        yield "A finite run may lie below K log T, since the bound holds only in the limit."
+    if experiment.gaps is not None:
+        constant = constant_that_applies(known)
+        needs_a_search = constant == "K_structured" or (constant not in known.reasons and known.problem.needs_flow)
+        is_slow = needs_a_search and len(experiment.mdp.pairs) > _SEARCHED_PAIRS and not is_asked_for
+        bound = None if is_slow else known[constant]
+        if simulation.runs[0].steps > 1 and any(map(any, experiment.gaps)):
+            yield from _plays_of_suboptimal_pairs(experiment.mdp, experiment.gaps, simulation, bound)
+        if bound is not None:
+            yield from _about_the_bound(bound, simulation)
+        elif constant in known.reasons:
+            yield f"No lower bound: {known.reasons[constant]}."
+        else:
+            yield f"Note: {constant} may take long here, so it is found only with --plot or --any-size."
     yield from simulation.remarks()
     names = [learner.name for learner in experiment.learners]
     if printed := [name for name in PAPER_LEARNERS if name in names]:
         yield f"{', '.join(printed)}: the paper's Algorithm 1 as printed, faults included."
     if "del-tight" in names:
-        yield "del-tight: our repair of Algorithm 1, proved to reach (1 + γ) K_unstructured on ergodic models."
+        yield "del-tight: our repair of Algorithm 1. On ergodic models its limit is at most (1 + γ) K_unstructured."
     if "del-repaired" in names:
         yield "del-repaired: our variant, for which no theorem is claimed."
 
 
-def _lies_below(simulation: Simulation, bound: Bound) -> bool:
+def _about_the_bound(bound: Bound, simulation: Simulation) -> Report:
+    value = bound.ends(4) if bound.width > WIDE else decimal(bound.lower, 3)
+    warning = f" ({bound.warning})" if bound.warning else ""
+    yield f"The asymptotic lower bound on regret / log T is {bound.name}: {value}{warning}."
+    if bound.name == "K_structured" and simulation.ignoring_structure:
+        yield f"It assumes a structure that is not used in full by {', '.join(simulation.ignoring_structure)}."
+    yield from about_the_class(bound.problem)
+    if bound.problem.outside_structure:
+        yield f"Note: {bound.problem.outside_structure}."
     level = bound.lower * math.log(simulation.runs[0].steps)
-    return any(simulation.regret(learner).mean < level for learner in simulation.by_learner)
+    if any(simulation.regret(learner).mean < level for learner in simulation.by_learner):
+        yield "A finite run may lie below K log T, since the bound holds only in the limit."
 
 
-def _beside(bound: Bound | None) -> str:
-    if bound is None:
-        return ""
-    if bound.width > WIDE:
-        return f", beside the rates η of the upper end of {bound.name}"
-    return f", beside the rates η* of {bound.name}"
-
-
-def _plays_of_suboptimal_pairs(mdp: MDP, gaps: Sequence[Vector], simulation: Simulation, bound: Bound | None) -> Table:
+def _plays_of_suboptimal_pairs(mdp: MDP, gaps: Sequence[Vector], simulation: Simulation, bound: Bound | None) -> Report:
     by_learner = simulation.by_learner
     log_T = math.log(simulation.runs[0].steps)
     header = ["state", "action", "gap"]
+    title = "N / log T of each suboptimal pair"
     if bound is not None:
         header.append("η" if bound.width > WIDE else "η*")
+        title += f", beside the rates {'η of the upper end' if bound.width > WIDE else 'η*'} of {bound.name}"
     rows = []
     for x, a in mdp.pairs:
         if not gaps[x][a]:
@@ -100,4 +81,4 @@ def _plays_of_suboptimal_pairs(mdp: MDP, gaps: Sequence[Vector], simulation: Sim
         for runs in by_learner.values():
             row.append(decimal(statistics.fmean(run.counts[x][a] for run in runs) / log_T, 3))
         rows.append(row)
-    return Table([*header, *by_learner], rows)
+    return [f"{title}:", Table([*header, *by_learner], rows), ""]

@@ -2,13 +2,9 @@
 
 from typing import SupportsIndex
 
-from structured_rl.exact.rationals import Number
 from structured_rl.formats.traces import decision_fields
 from structured_rl.simulation.base_learner import Learner
-from structured_rl.simulation.steps import Zeta, is_general, make_algorithm
-from structured_rl.spec import algorithm
-from structured_rl.spec.algorithm import Decision, Phase
-from structured_rl.spec.structure import Structure
+from structured_rl.spec.algorithm import DEL, Decision, Phase, step
 
 
 class DELLearner(Learner):
@@ -17,23 +13,16 @@ class DELLearner(Learner):
     _decision: Decision | None
     """The decision of the current step, once it has been asked for."""
 
-    def __init__(
-        self,
-        name: str,
-        shape: tuple[int, ...],
-        structure: Structure | None = None,
-        gamma: Number = 1,
-        zeta: Zeta | None = None,
-    ) -> None:
-        self.algorithm = make_algorithm(name, structure, gamma, zeta)
-        self._is_structured = name == "del" and is_general(structure)
+    def __init__(self, name: str, shape: tuple[int, ...], algorithm: DEL, has_structure: bool) -> None:
+        self.algorithm = algorithm
+        self._is_structured = name == "del" and has_structure
         super().__init__(name, shape, means_only=name in ("del-un", "del-lip"))
 
     def decision(self, x: SupportsIndex) -> Decision:
         """The step of the specification in state x, with all its quantities."""
         x = self._state(x)
         if self._decision is None or self._decision.state != x:
-            self._decision = algorithm.step(self.algorithm, self.counts, x, self.t)
+            self._decision = step(self.algorithm, self.counts, x, self.t)
         return self._decision
 
     def trace_fields(self, x: int) -> dict[str, object]:

@@ -9,8 +9,7 @@ from random import Random
 
 from structured_rl.errors import NotApplicable
 from structured_rl.exact.distributions import Distribution, Outcome
-from structured_rl.formats.rewards import ByNextState
-from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.rewards import ByNextState, MeanOnly
 from structured_rl.spec.model import MDP
 
 _BITS = 53

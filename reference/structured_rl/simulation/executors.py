@@ -9,28 +9,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from structured_rl.errors import InputError
 
 Job = TypeVar("Job")
 Returned = TypeVar("Returned")
-Arguments = ParamSpec("Arguments")
-
-DASK_TIMEOUT = 10
-"""Seconds to wait for a scheduler."""
-
-
-class NoWorkers(InputError):
-    """The processes or the cluster cannot run the jobs."""
 
 
 class InProcess(Executor):
     """Runs each job as it is submitted."""
 
-    def submit(
-        self, fn: Callable[Arguments, Returned], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Returned]:
+    def submit(self, fn: Callable[..., Returned], /, *args: Any, **kwargs: Any) -> Future[Returned]:
         future: Future[Returned] = Future()
         future.set_result(fn(*args, **kwargs))
         return future
@@ -42,12 +32,12 @@ def open_executor(workers: int | None = None, dask: str | None = None, jobs: int
     import loky
 
     if dask is not None and workers is not None:
-        raise NoWorkers("give a number of local workers or a Dask address, not both")
+        raise InputError("give a number of local workers or a Dask address, not both")
     if workers is None:
         # In a worker of the user's own pool, the cores are already shared out.
         workers = 1 if multiprocessing.parent_process() else loky.cpu_count()
     if not isinstance(workers, int) or workers < 1:
-        raise NoWorkers(f"the number of workers must be a positive integer, not {workers!r}")
+        raise InputError(f"the number of workers must be a positive integer, not {workers!r}")
     count = min(workers, jobs or workers)
     if dask is not None:
         yield from _cluster(dask)
@@ -97,7 +87,9 @@ def as_finished(
                 yield pending.pop(future), future.result()
             waiting()
     except BrokenExecutor as cause:
-        raise NoWorkers("a worker process crashed or ran out of memory; with one worker, no process is used") from cause
+        raise InputError(
+            "a worker process crashed or ran out of memory; with one worker, no process is used"
+        ) from cause
     finally:
         for future in pending:
             future.cancel()
@@ -122,11 +114,11 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm.addressing import resolve_address
     except ImportError:
-        raise NoWorkers('a cluster needs Dask: run pip install ".[dask]" in the clone of structured-rl') from None
+        raise InputError('a cluster needs Dask: run pip install ".[dask]" in the clone of structured-rl') from None
     try:
         resolve_address(address)  # A Client that is given a malformed address hangs as it closes.
-        client = Client(address, timeout=DASK_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout="10s", set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as cause:
-        raise NoWorkers(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
     with client:
         yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]

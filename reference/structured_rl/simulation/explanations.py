@@ -31,6 +31,8 @@ def _algorithm_1(learner: DELLearner, x: int, names: Names) -> Report:
     decision = learner.decision(x)
     restriction, setting, visits = decision.restriction, decision.setting, sum(decision.plays) + 1
     yield _estimates(names, x, decision.plays, restriction.model.kernels[x], restriction.bias)
+    if learner.algorithm.lazy:
+        yield "The estimates of C date from each pair's last power of two of plays (our change)."
     yield f"C, the well-sampled set, has {_actions(names, x, restriction.allowed[x])}."
     yield f"Within C, the estimates have {_solution(names, restriction.gain, restriction.bias)}."
     yield f"O, the optimal set, has {_actions(names, x, restriction.optimal_actions[x])}."

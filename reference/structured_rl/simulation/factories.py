@@ -28,10 +28,6 @@ Learners: TypeAlias = str | Factory | Sequence[str | Factory] | Mapping[str, str
 """Names, import paths or factories. A mapping gives each a label."""
 
 
-class BadLearner(InputError):
-    """A learner cannot be found or made, or it fails while it runs."""
-
-
 @dataclass(frozen=True)
 class LabelledFactory:
     label: str
@@ -53,9 +49,9 @@ class LabelledFactory:
         except InputError:
             raise
         except (Exception, SystemExit) as cause:
-            raise BadLearner(f"cannot make {self.label}: {describe(cause)}") from cause
+            raise InputError(f"cannot make {self.label}: {describe(cause)}") from cause
         if not isinstance(agent, Agent):
-            raise BadLearner(f"{self.label} does not make a learner with the methods reset, play and update")
+            raise InputError(f"{self.label} does not make a learner with the methods reset, play and update")
         return agent
 
     def ignores(self, structure: Structure | None) -> bool:
@@ -79,7 +75,7 @@ def labelled_factories(learners: Learners, gamma: Number = 1) -> list[LabelledFa
         sources = [learners] if isinstance(learners, str) or callable(learners) else list(learners)
         labels = _default_labels(sources)
     if not labels or len(set(labels)) < len(labels):
-        raise BadLearner(f"give at least one learner, each once and under its own name, not {labels}")
+        raise InputError(f"give at least one learner, each once and under its own name, not {labels}")
     found = [_labelled(label, source) for label, source in zip(labels, sources)]
     if rational(gamma) == 1:
         return found
@@ -95,7 +91,7 @@ def _labelled(label: str, source: str | Factory) -> LabelledFactory:
     if callable(source):
         return LabelledFactory(label, _name(source), source, {})
     if not isinstance(source, str):
-        raise BadLearner(f"each run needs a new learner, so give a class or function that makes {label}")
+        raise InputError(f"each run needs a new learner, so give a class or function that makes {label}")
     name, bracket, rest = source.partition("(")
     name = name.strip()
     options = _options(name, bracket + rest.strip()) if bracket else {}
@@ -109,16 +105,16 @@ def _factory(name: str) -> Factory:
         return partial(make_statisticalrl, name.removeprefix("statisticalrl:"))
     if "." not in name and ":" not in name:
         kinds = f"{', '.join(NAMES)}, a name like statisticalrl:UCRL2 or a path like module:Factory"
-        raise BadLearner(f"a learner is {kinds}, not {name!r}")
+        raise InputError(f"a learner is {kinds}, not {name!r}")
     file, _, attribute = name.partition(":")
     if file.endswith(".py") and Path(file).is_file():
         module = ".".join(Path(file).with_suffix("").parts)
-        raise BadLearner(f"name a learner by its module and not its file, as in {module}:{attribute or 'Factory'}")
+        raise InputError(f"name a learner by its module and not its file, as in {module}:{attribute or 'Factory'}")
     try:
         with redirect_stdout(sys.stderr):
             imported: Factory = pkgutil.resolve_name(name)
     except (Exception, SystemExit) as cause:
-        raise BadLearner(f"cannot import {name}: {describe(cause)}") from cause
+        raise InputError(f"cannot import {name}: {describe(cause)}") from cause
     return imported
 
 
@@ -160,5 +156,5 @@ def _options(name: str, written: str) -> dict[str, object]:
             options[keyword.arg] = text if is_our_number else ast.literal_eval(keyword.value)
     except (SyntaxError, ValueError, TypeError, RecursionError):
         form = "(key=value, …) with Python literals and each key once"
-        raise BadLearner(f"write the options of {name} as {form}, not {written}") from None
+        raise InputError(f"write the options of {name} as {form}, not {written}") from None
     return options

@@ -8,7 +8,7 @@ from structured_rl.errors import InputError, InvalidModel, InvalidStructure
 from structured_rl.exact.rationals import Number, rational
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.repaired import Repaired
-from structured_rl.simulation.steps import ALGORITHM_1, Zeta
+from structured_rl.simulation.steps import ALGORITHM_1, Zeta, is_general, make_algorithm
 from structured_rl.spec.estimates import Counts, empirical_model
 from structured_rl.spec.structure import Structure
 from structured_rl.structures.known import KnownRewards, KnownTransitions
@@ -37,7 +37,7 @@ def make_learner(
             raise InvalidStructure("a learner needs a structure that is given by constraints, such as Lipschitz")
         structure.conditions(empirical_model(Counts.start(shape)))  # It refuses a shape that it does not fit.
     if name in ALGORITHM_1:
-        return DELLearner(name, shape, structure, gamma, zeta)
+        return DELLearner(name, shape, make_algorithm(name, structure, gamma, zeta), is_general(structure))
     if rational(gamma) != 1 or zeta is not None:
         option = "gamma" if zeta is None else "zeta"
         raise InputError(f"{name} has no option {option}, which belongs to {', '.join(ALGORITHM_1)}")

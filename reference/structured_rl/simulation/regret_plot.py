@@ -17,8 +17,9 @@ from structured_rl.errors import InputError
 from structured_rl.exact.rationals import to_decimal
 from structured_rl.formats.runs import Run
 from structured_rl.search.progress import Progress, silent
+from structured_rl.simulation.steps import is_general
 from structured_rl.spec.model import MDP
-from structured_rl.spec.structure import Structure, Unstructured
+from structured_rl.spec.structure import Structure
 from structured_rl.witness.bound import Bound
 from structured_rl.witness.problem import CONSTANTS, Constant
 
@@ -42,10 +43,8 @@ def bounds_for_a_plot(
 
 def constant_that_applies(known: Bounds) -> Constant:
     """A learner that knows the structure may beat K_unstructured, so that is no lower bound under a structure."""
-    structure = known.problem.structure
-    if structure is None or isinstance(structure, Unstructured) or known.problem.outside_structure:
-        return "K_unstructured"
-    return "K_structured"
+    is_structured = is_general(known.problem.structure) and not known.problem.outside_structure
+    return "K_structured" if is_structured else "K_unstructured"
 
 
 def draw_regret(
@@ -82,7 +81,8 @@ def draw_regret(
                 label = labels.get(name, f"{name}, an upper bound on K: {decimal(bound.upper, 3)} log T")
                 ends.append(_draw_slope(axes, bound.upper, last_step, label, "grey", style))
 
-    axes.set(xscale="log", xlabel="steps T", ylabel="regret")
+    shaded = "range of the seeds" if band == "range" else "95% interval"
+    axes.set(xscale="log", xlabel="steps T", ylabel=f"mean regret, and {shaded}")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter("")
     lowest = min(filter(None, ends), default=1)
@@ -103,17 +103,15 @@ def _draw_runs(axes: "Axes", runs: Sequence[Run], label: str, band: Band) -> flo
     means = [statistics.fmean(regrets) for regrets in by_step]
     (line,) = axes.plot(steps, means, label=label)
     if len(runs) > 1:
-        lows, highs = zip(*map(_range if band == "range" else _confidence_interval, by_step))
+        lows, highs = zip(*(_band(regrets, band) for regrets in by_step))
         axes.fill_between(steps, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
     return means[-1]
 
 
-def _range(regrets: Sequence[float]) -> tuple[float, float]:
-    return min(regrets), max(regrets)
-
-
-def _confidence_interval(regrets: Sequence[float]) -> tuple[float, float]:
-    """Student's interval for the mean, at 95%. Regret is never negative."""
+def _band(regrets: Sequence[float], band: Band) -> tuple[float, float]:
+    """The range, or Student's interval for the mean at 95%. Regret is never negative."""
+    if band == "range":
+        return min(regrets), max(regrets)
     from scipy.special import stdtrit
 
     mean = statistics.fmean(regrets)
@@ -130,11 +128,10 @@ def _draw_slope(axes: "Axes", K: Fraction, last_step: int, label: str, colour: s
 
 
 def _lower_bound_label(bound: Bound) -> str:
+    label = f"asymptotic lower bound: {decimal(bound.lower, 3)} log T"
     if bound.width > WIDE:
         rounded_down = float(to_decimal(bound.lower, Context(prec=3, rounding=ROUND_FLOOR)))
         label = f"asymptotic lower bound: {decimal(rounded_down, 3)} log T\n(proved lower end)"
-    else:
-        label = f"asymptotic lower bound: {decimal(bound.lower, 3)} log T"
     if bound.warning:
         label += "\n" + textwrap.fill(f"({bound.warning})", 40)
     return label

@@ -13,7 +13,7 @@ from structured_rl.exact.rationals import ZERO
 from structured_rl.formats.traces import numbers
 from structured_rl.search.policies import solve
 from structured_rl.simulation.base_learner import Learner
-from structured_rl.simulation.steps import estimator
+from structured_rl.simulation.steps import estimate
 from structured_rl.spec.algorithm import Phase, least_played, log
 from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.kernel import Kernel
@@ -73,7 +73,7 @@ class Repaired(Learner):
     def __init__(self, shape: tuple[int, ...], structure: Structure | None) -> None:
         pairs = [(x, a) for x, actions in enumerate(shape) for a in range(actions)]
         self._near = {z: neighbours(z, pairs, lipschitz_part(structure)) for z in pairs}
-        self._estimate = estimator(structure)
+        self._estimate = partial(estimate, structure)
         self._learns_rewards = not any(isinstance(part, KnownRewards) for part in parts_of(structure))
         self._learns_transitions = not any(isinstance(part, KnownTransitions) for part in parts_of(structure))
         super().__init__("del-repaired", shape, means_only=True)

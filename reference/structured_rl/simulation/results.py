@@ -13,8 +13,8 @@ from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note
 from structured_rl.errors import InputError, NotApplicable
 from structured_rl.exact.backend import exact_sum
-from structured_rl.formats.rewards import ByNextState
 from structured_rl.formats.runs import PHASES, Run
+from structured_rl.reading.rewards import ByNextState
 from structured_rl.simulation.regret_plot import Band, bounds_for_a_plot, draw_regret
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure

@@ -5,13 +5,16 @@ A batch is named by one of its runs, and is reused only if a whole replay of tha
 """
 
 import hashlib
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from structured_rl.display.numbers import counted, shortened
 from structured_rl.errors import InputError
-from structured_rl.formats.files import UnwritableFile, read_json
+from structured_rl.formats.files import UnwritableFile, read_text
 from structured_rl.formats.runs import FORMAT, Run, read_runs, run_document, write_json
 
 _FILE = re.compile(r"(?P<batch>\w+-(?P<replayed>\d+)-\w+)-(?P<seed>\d+)\.json")
@@ -44,22 +47,22 @@ class KeptRuns:
         file = self._folder / f"{batch}-{run.seed}.json"
         write_json({"format": FORMAT, "runs": [run_document(run)], "checksum": _checksum(run, file)}, file)
 
-    @property
-    def replays_agree(self) -> bool:
-        """Ask this once the replays are kept."""
-        return self._kept_batches.issuperset(self._batches)
+    def reusable(self, seeds: Iterable[int]) -> tuple[list[Run], str]:
+        """Once the replays are kept: the runs that they confirm, and what to say of the learner."""
+        if not self._kept_batches.issuperset(self._batches):
+            return [], "does not repeat its kept runs, so it ran afresh"
+        runs = [run for run in map(self._read, seeds) if run]
+        listed = shortened(str(run.seed) for run in runs)
+        return runs, f"reused {counted(len(runs), 'kept run')}, of the seeds {listed}" if runs else ""
 
-    def read(self, seed: int) -> Run | None:
+    def _read(self, seed: int) -> Run | None:
         """None if the file is missing or damaged."""
         for batch in sorted(self._batches):
             file = self._folder / f"{batch}-{seed}.json"
-            try:
-                document = read_json(file)
-                runs = read_runs(file)
-            except InputError:
-                continue
-            if isinstance(document, dict) and len(runs) == 1 and document.get("checksum") == _checksum(runs[0], file):
-                return runs[0]
+            with suppress(InputError):
+                for run in read_runs(file):
+                    if json.loads(read_text(file)).get("checksum") == _checksum(run, file):
+                        return run
         return None
 
 

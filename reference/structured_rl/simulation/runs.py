@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, fields, replace
@@ -17,9 +17,8 @@ from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
-from structured_rl.display.numbers import counted, shortened
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, InvalidStructure, NotApplicable, PastLimit
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.rationals import ZERO, Number
@@ -34,7 +33,7 @@ from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.environments import Environment, require_more_than_means
 from structured_rl.simulation.executors import InProcess, as_finished, local_workers, open_executor
 from structured_rl.simulation.explanations import reasons
-from structured_rl.simulation.factories import BadLearner, LabelledFactory, Learners, describe, labelled_factories
+from structured_rl.simulation.factories import LabelledFactory, Learners, describe, labelled_factories
 from structured_rl.simulation.pickling import can_be_sent, pickled
 from structured_rl.simulation.results import Simulation
 from structured_rl.simulation.resuming import KeptRuns, digest
@@ -109,10 +108,6 @@ def _unpickled_request(values: bytes) -> RunRequest:
     return RunRequest(*pickle.loads(values))
 
 
-Observer: TypeAlias = Callable[[RunRequest, Agent, int, int, int, Fraction, int], None]
-"""Sees the request, the learner and (t, x, a, reward, y) at each step, before the learner's update."""
-
-
 class Experiment:
     """The runs that were asked for. Whatever can be refused is, before any starts."""
 
@@ -151,9 +146,8 @@ class Experiment:
         self.requests: list[RunRequest] = []
         for learner in self.learners:
             first = RunRequest(mdp, self.structure, self.gaps, learner, self.seeds[0], int(start), int(steps))
-            with _shared_state(first):
-                learner.make(mdp, self.structure)  # It refuses a bad option.
-            self.requests += [replace(first, seed=seed) for seed in self.seeds]
+            with _new_agent(first):  # It refuses a bad option.
+                self.requests += [replace(first, seed=seed) for seed in self.seeds]
 
     def _defaults(self) -> list[str]:
         paper_learner = "del-lip" if lipschitz_part(self.structure) else "del-un"
@@ -170,7 +164,9 @@ class Experiment:
         finished: dict[str, dict[int, Run]] = {learner.label: {} for learner in self.learners}
         firsts = self.requests[:: len(self.seeds)]
         kept = self._kept_runs(folder) if folder else {}
-        if not isinstance(executor, InProcess) and not can_be_sent([self.structure, self.learners]):
+        if trace:
+            executor = InProcess()
+        elif not isinstance(executor, InProcess) and not can_be_sent([self.structure, self.learners]):
             executor = InProcess()
             self.notes.append("the runs used one process, since a learner or its module holds what cannot be pickled")
 
@@ -178,8 +174,10 @@ class Experiment:
             count = f"{sum(map(len, finished.values()))} of {len(self.requests)} runs finished"
             progress("; ".join([f"{count} after {time.monotonic() - began:.0f} s", *details]))
 
-        def run_all(requests: Sequence[RunRequest]) -> None:
-            for _, run in _finished_runs(requests, executor, trace, report):
+        def run_all(requests: Sequence[RunRequest], file: IO[bytes] | None = None) -> None:
+            here = partial(run_one, progress=report, trace=file)
+            function = here if isinstance(executor, InProcess) else _run_on_worker
+            for _, run in as_finished(executor, function, requests, report):
                 finished[run.learner][run.seed] = run
                 if kept:
                     kept[run.learner].keep(run)
@@ -188,15 +186,12 @@ class Experiment:
         if kept and not trace:
             run_all([replace(one, seed=seed) for one in firsts for seed in kept[one.learner.label].seeds_to_replay])
             for label, runs in finished.items():
-                if not kept[label].replays_agree:
-                    self.notes.append(f"{label} does not repeat its kept runs, so it ran afresh")
-                elif found := [run for seed in self.seeds if seed not in runs and (run := kept[label].read(seed))]:
-                    reused += found
-                    runs |= {run.seed: run for run in found}
-                    count = counted(len(found), "kept run")
-                    seeds = shortened(str(run.seed) for run in found)
-                    self.notes.append(f"a replay agreed, so {label} reused {count}, of the seeds {seeds}")
-        run_all([request for request in self.requests if request.seed not in finished[request.learner.label]])
+                found, note = kept[label].reusable(seed for seed in self.seeds if seed not in runs)
+                runs |= {run.seed: run for run in found}
+                reused += found
+                self.notes += [f"{label} {note}"] if note else []
+        with writing(trace) if trace else nullcontext() as file:
+            run_all([each for each in self.requests if each.seed not in finished[each.learner.label]], file)
 
         in_order = [finished[request.learner.label][request.seed] for request in self.requests]
         ignoring = [learner.label for learner in self.learners if learner.ignores(self.structure)]
@@ -223,29 +218,6 @@ def _seeds(seeds: int | Collection[int]) -> list[int]:
     return list(dict.fromkeys(map(int, chosen)))
 
 
-def _finished_runs(
-    requests: Sequence[RunRequest], executor: Executor, trace: Path | None, report: Callable[..., None]
-) -> Iterator[tuple[RunRequest, Run]]:
-    """Traced runs go one after another in this process, and their file appears when the last has finished."""
-    if trace:
-        with writing(trace) as file:
-            traced = partial(run_one, observe=partial(_trace_step, file), progress=report)
-            yield from as_finished(InProcess(), traced, requests)
-    elif isinstance(executor, InProcess):
-        yield from as_finished(executor, partial(run_one, progress=report), requests)
-    else:
-        yield from as_finished(executor, _run_on_worker, requests, report)
-
-
-def _trace_step(
-    file: IO[bytes], request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int
-) -> None:
-    if t == 1:
-        gamma = agent.algorithm.gamma if isinstance(agent, DELLearner) else None
-        file.write(header_line(request.learner.label, request.seed, gamma, request.mdp))
-    file.write(step_line(t, x, a, reward, y, agent.trace_fields(x) if isinstance(agent, Learner) else {"phase": None}))
-
-
 def _run_on_worker(request: RunRequest) -> Run:
     """A worker may be a thread, as on Dask. Other threads would then draw from an outside learner's generators."""
     if request.learner.is_ours or threading.current_thread() is threading.main_thread():
@@ -256,38 +228,34 @@ def _run_on_worker(request: RunRequest) -> Run:
 
 def explain_step(request: RunRequest, step: int, progress: Progress) -> str:
     """Replay the run up to that step."""
-    said: list[str] = []
-
-    def listen(request: RunRequest, agent: Agent, t: int, x: int, a: int, reward: Fraction, y: int) -> None:
-        if t == step:
-            said.append(f"Step {t} of {request.learner.label}, seed {request.seed}: {request.mdp.names.pair((x, a))}.")
-            said.extend(reasons(agent, x, request.mdp.names).splitlines())
-
-    run_one(replace(request, steps=step), listen, progress)
-    return "\n  ".join(said)
+    with _new_agent(request) as agent:
+        x, a = next((x, a) for t, x, a, _, _ in play(request, agent, progress) if t == step)
+        said = reasons(agent, x, request.mdp.names)
+    title = f"Step {step} of {request.learner.label}, seed {request.seed}: {request.mdp.names.pair((x, a))}."
+    return "\n  ".join([title, *said.splitlines()])
 
 
-def run_one(request: RunRequest, observe: Observer | None = None, progress: Progress = silent) -> Run:
-    with _shared_state(request):
-        began = time.process_time()
-        agent = request.learner.make(request.mdp, request.structure)
+def run_one(request: RunRequest, progress: Progress = silent, trace: IO[bytes] | None = None) -> Run:
+    began = time.process_time()
+    with _new_agent(request) as agent:
         ours = agent if isinstance(agent, Learner) else None
         counts = [[0] * actions for actions in request.mdp.shape]
         phases = Counter[str]()
         actions = hashlib.sha256()
         curve = []
         curve_steps = _curve_steps(request.steps)
-        next_report = 0.0
-        for t, x, a in _play(request, agent, observe):
+        if trace:
+            gamma = agent.algorithm.gamma if isinstance(agent, DELLearner) else None
+            trace.write(header_line(request.learner.label, request.seed, gamma, request.mdp))
+        for t, x, a, reward, y in play(request, agent, progress):
             counts[x][a] += 1
             actions.update(b"%d " % a)
             if ours:
                 phases[ours.phase] += 1
             if t in curve_steps and request.gaps is not None:
                 curve.append((t, float(_regret(counts, request.gaps))))
-            if time.monotonic() > next_report:
-                next_report = time.monotonic() + 0.5
-                progress(f"{request.learner.label} on seed {request.seed} is at step {t:,} of {request.steps:,}")
+            if trace:
+                trace.write(step_line(t, x, a, reward, y, ours.trace_fields(x) if ours else {"phase": None}))
         return Run(
             learner=request.learner.label,
             seed=request.seed,
@@ -303,12 +271,13 @@ def run_one(request: RunRequest, observe: Observer | None = None, progress: Prog
         )
 
 
-def _play(request: RunRequest, agent: Agent, observe: Observer | None) -> Iterator[tuple[int, int, int]]:
-    """The number, state and action of each step, before the learner's update."""
+def play(request: RunRequest, agent: Agent, progress: Progress) -> Iterator[tuple[int, int, int, Fraction, int]]:
+    """The number, state, action, reward and next state of each step, before the learner's update."""
     environment = Environment(request.mdp, request.seed)
     ours = agent if isinstance(agent, Learner) else None
     shape = request.mdp.shape
     t, x = 1, request.start
+    next_report = 0.0
     try:
         agent.reset(x)
         for t in range(1, request.steps + 1):
@@ -316,20 +285,21 @@ def _play(request: RunRequest, agent: Agent, observe: Observer | None) -> Iterat
             if not 0 <= a < shape[x]:
                 raise ValueError(f"it played {a}, which is not an action of state {x}")
             reward, y = environment.step(x, a)
-            if observe:
-                observe(request, agent, t, x, a, reward, y)
-            yield t, x, a
+            yield t, x, a, reward, y
             if ours:
                 ours.update(x, a, reward, y)
             else:
                 agent.update(x, a, float(reward), y)
             x = y
+            if time.monotonic() > next_report:
+                next_report = time.monotonic() + 0.5
+                progress(f"{request.learner.label} on seed {request.seed} is at step {t:,} of {request.steps:,}")
     except (Exception, SystemExit) as cause:
         # A failure of an outside learner is bad input. One of ours is a bug, and keeps its traceback.
         if request.learner.is_ours or isinstance(cause, InputError):
             raise
         where = f"at step {t} of seed {request.seed}"
-        raise BadLearner(f"{request.learner.label} failed {where}: {describe(cause)}") from cause
+        raise InputError(f"{request.learner.label} failed {where}: {describe(cause)}") from cause
 
 
 def _curve_steps(last: int) -> set[int]:
@@ -348,8 +318,8 @@ def _regret(counts: list[list[int]], gaps: tuple[Vector, ...]) -> Fraction:
 
 
 @contextmanager
-def _shared_state(request: RunRequest) -> Iterator[None]:
-    """Give one run what a process has only once: FLINT's precision, the global generators and standard output."""
+def _new_agent(request: RunRequest) -> Iterator[Agent]:
+    """It gets to itself what a process has only once: FLINT's precision, the global generators and standard output."""
     with _ONE_AT_A_TIME, ExitStack() as afterwards:
         if not request.learner.is_ours:
             import numpy as np
@@ -359,4 +329,4 @@ def _shared_state(request: RunRequest) -> Iterator[None]:
             afterwards.enter_context(redirect_stdout(sys.stderr))
             random.seed(request.seed)
             np.random.seed(request.seed)
-        yield
+        yield request.learner.make(request.mdp, request.structure)

@@ -2,9 +2,9 @@
 
 import inspect
 import pkgutil
-from importlib import import_module
 
 from structured_rl.errors import InputError
+from structured_rl.formats.environment_names import import_statisticalrl
 from structured_rl.simulation.base_learner import Agent
 
 DELTA = 0.05
@@ -13,9 +13,8 @@ DELTA = 0.05
 
 def make_statisticalrl(name: str, states: int, actions: int | tuple[int, ...], /, **options: object) -> Agent:
     """The name may also be an import path in that package."""
-    import_module("numpy").infty = float("inf")  # type: ignore[attr-defined]
     try:
-        registry = import_module("statisticalrl_learners").registerStatisticalRLlearners
+        registry = import_statisticalrl("statisticalrl_learners").registerStatisticalRLlearners
     except ImportError:
         raise InputError(f"statisticalrl:{name} needs: pip install --no-deps statisticalrl-learners") from None
     paths = {entry["name"]: entry["entry_point"] for entry in registry}

@@ -1,7 +1,7 @@
 """The input of Algorithm 1 for `del`, `del-un`, `del-lip` and `del-tight`, with the searches plugged in."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeAlias
@@ -14,6 +14,7 @@ from structured_rl.exact.linear_programs import WarmStart
 from structured_rl.exact.rationals import ZERO, Number, rational
 from structured_rl.search.bases import propose_basis
 from structured_rl.search.policies import WarmSolver, solve
+from structured_rl.simulation.caches import KeptSets, LastCall
 from structured_rl.spec import algorithm, restriction
 from structured_rl.spec.algorithm import DEL, Decision
 from structured_rl.spec.covering import Rates
@@ -44,11 +45,10 @@ def make_algorithm(name: str, structure: Structure | None = None, gamma: Number 
     if name == "del-tight":
         if zeta is not None:
             raise InputError("del-tight has no option zeta: its ζ is 0")
-        return DEL(
-            rational(gamma), _unstructured_rates, zeta=_zeta_function(0), repaired=True, lazy=True, restrict=restrict
-        )
+        tight = DEL(rational(gamma), LastCall(KeptSets()), zeta=_zeta_function(0), repaired=True, lazy=True)
+        return replace(tight, restrict=LastCall(restrict), setting=LastCall(tight.setting))
     feasible = _feasible_sets(name, structure)
-    return DEL(rational(gamma), feasible, estimator(structure), _zeta_function(zeta), restrict=restrict)
+    return DEL(rational(gamma), feasible, partial(estimate, structure), _zeta_function(zeta), restrict=restrict)
 
 
 def printed_step(name: str, structure: Structure | None = None, gamma: Number = 1, zeta: Zeta | None = None) -> Step:
@@ -83,12 +83,9 @@ class StructuredRates:
 
         return membership(self.setting, self.structure, eta, level).holds
 
-    def cheapest(self) -> Mapping[Pair, Fraction]:
-        rates, _, _ = self._solution
-        return rates
-
     def rate(self, z: Pair) -> Fraction:
-        return self.cheapest().get(z, ZERO)
+        rates, _, _ = self._solution
+        return rates.get(z, ZERO)
 
     def cheapest_is_proved(self) -> bool:
         _, least_cost, cost = self._solution
@@ -109,20 +106,15 @@ def is_general(structure: Structure | None) -> bool:
     return not all(isinstance(part, Unstructured) for part in parts_of(structure))
 
 
-def estimator(structure: Structure | None) -> Callable[[Counts], MDP]:
+def estimate(structure: Structure | None, counts: Counts) -> MDP:
     """φ_t, in which known rewards and transitions replace their estimates (ruling 10)."""
-    rewards = next((part for part in parts_of(structure) if isinstance(part, KnownRewards)), None)
-    transitions = next((part for part in parts_of(structure) if isinstance(part, KnownTransitions)), None)
-    return partial(_with_known, rewards, transitions)
-
-
-def _with_known(rewards: KnownRewards | None, transitions: KnownTransitions | None, counts: Counts) -> MDP:
     phi = empirical_model(counts)
-    if rewards is None and transitions is None:
-        return phi
-    p = transitions.laws if transitions else phi.table(lambda z: phi[z].p)
-    q = rewards.laws if rewards else phi.table(lambda z: phi[z].q)
-    return MDP.of(map(Kernel, *row) for row in zip(p, q))
+    for part in parts_of(structure):
+        if isinstance(part, KnownRewards):
+            phi = phi.changed({(x, a): Kernel(phi[x, a].p, part.laws[x][a]) for x, a in phi.pairs})
+        elif isinstance(part, KnownTransitions):
+            phi = phi.changed({(x, a): Kernel(part.laws[x][a], phi[x, a].q) for x, a in phi.pairs})
+    return phi
 
 
 def _feasible_sets(name: str, structure: Structure | None) -> Callable[[RestrictedSetting], FeasibleRates]:
@@ -151,9 +143,7 @@ def _F_lip_rates(structure: Lipschitz, search: WarmStart, setting: RestrictedSet
 
 
 def _zeta_function(zeta: Zeta | None) -> Callable[[int], Real] | None:
-    if zeta is None:
-        return None
-    return partial(_zeta_at, zeta if callable(zeta) else _checked_zeta(zeta))
+    return None if zeta is None else partial(_zeta_at, zeta if callable(zeta) else _checked_zeta(zeta))
 
 
 def _zeta_at(zeta: Zeta, t: int) -> Real:
