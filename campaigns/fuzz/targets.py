@@ -10,59 +10,34 @@ from pathlib import Path
 import numpy as np
 
 from structured_rl.errors import InputError
-from structured_rl.formats.csv_models import from_csv
-from structured_rl.formats.drn import from_drn
 from structured_rl.formats.examples.catalogue import CATALOGUE, built_in
-from structured_rl.formats.files import decode
 from structured_rl.formats.json_models import from_text, to_text
-from structured_rl.formats.npz import from_npz
+from structured_rl.formats.loading import from_bytes
 from structured_rl.formats.options import Options
-from structured_rl.formats.prism.states import from_prism
-from structured_rl.formats.reward_laws import with_law
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
 
 
-def read_json(data, options):
-    return from_text(decode(data, "input"), "input", options)
-
-
-def read_csv(data, options):
-    return from_csv(decode(data, "input"), "input", options), None
-
-
-def read_npz(data, options):
+def read(name, data, options):
     """A mutated archive seldom passes its checksum, so bytes that spell arrays in JSON are packed first."""
-    with suppress(ValueError, TypeError, OverflowError, RecursionError):
-        packed = io.BytesIO()
-        np.savez(packed, **json.loads(data))
-        data = packed.getvalue()
-    return from_npz(data, "input", options), None
-
-
-def read_prism(data, options):
-    return from_prism(decode(data, "input"), options), None
-
-
-def read_drn(data, options):
-    return from_drn(decode(data, "input"), options), None
-
-
-READERS = {"json": read_json, "csv": read_csv, "npz": read_npz, "prism": read_prism, "drn": read_drn}
+    if name == "npz":
+        with suppress(ValueError, TypeError, OverflowError, RecursionError):
+            np.savez(packed := io.BytesIO(), **json.loads(data))
+            data = packed.getvalue()
+    return from_bytes(data, f".{name}", "input", options)
 
 
 def check(name, data):
     """Whether the bytes were a model."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            mdp, structure = READERS[name](data, Options(normalize=len(data) % 2 == 1))
+            mdp, structure = read(name, data, Options(normalize=len(data) % 2 == 1))
         except InputError as refusal:
             assert 0 < len(str(refusal)) < 2000 + 3 * len(data)
             return False
     for z in mdp.pairs:
         assert sum(mdp[z].p.values()) == 1
         assert all(y in mdp.states and chance > 0 for y, chance in mdp[z].p.items())
-    mdp = with_law(mdp, None)
     text = to_text(mdp, structure)
     again = from_text(text.encode().decode(), "output")
     assert again[0] == mdp and again[0].names == mdp.names and to_text(*again) == text

@@ -95,9 +95,9 @@ def joint_laws(successors: Sequence[int], weights: Sequence[int], paid: Sequence
 
 
 def added_up(outcomes: Iterable[Any], weights: Iterable[int]) -> Distribution[Any]:
-    totals = defaultdict[Any, int](int)
+    totals: dict[Any, int] = {}
     for outcome, weight in zip(outcomes, weights):
-        totals[outcome] += weight
+        totals[outcome] = totals.get(outcome, 0) + weight
     return Distribution(totals)
 
 
@@ -109,7 +109,7 @@ def marks_unavailable(reward: object) -> bool:
     """A reward of −inf says that the state lacks the action, as in QuantEcon."""
     if isinstance(reward, str):
         return reward.strip().lower() in ("-inf", "-infinity", "−inf")
-    return type(reward) is not Fraction and isinstance(reward, numbers.Real | Decimal) and reward == -math.inf
+    return type(reward) is not Fraction and isinstance(reward, (float, Decimal, numbers.Real)) and reward == -math.inf
 
 
 def _is_unavailable(row: Row) -> bool:

@@ -83,7 +83,7 @@ class Repairs:
         if self.normalize:
             return "got divided by the sum, as asked"
         shown = _shown(Fraction(total, one), has_decimals)
-        advice = "--normalize (normalize=True in Python) divides them by the sum"
+        advice = "--normalize (normalize=True in Python) divides them by the sum, if none is missing or misplaced"
         raise InvalidDistribution(f"the probabilities sum to {shown}, not 1; {advice}")
 
     def _record(self, repair: str, change: Fraction, name: str) -> None:
