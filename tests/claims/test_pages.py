@@ -48,8 +48,8 @@ def test_the_map_has_every_numbered_statement():
 
 def test_each_refuted_claim_stands_under_its_kind_of_erratum_with_its_correction():
     for claim in select(["refuted"]):
-        (part,) = [text for text in page("claims.md").split("\n### ") if claim.erratum in text.splitlines()[0].lower()]
-        errata = part.split("\n#### ")
+        (part,) = [text for text in page("errata.md").split("\n## ")[1:] if claim.erratum in text.splitlines()[0].lower()]
+        errata = part.split("\n### ")
         assert any(f"claim `{claim.id}`" in text and f"(`{claim.corrected}`)" in text for text in errata), claim.id
 
 
@@ -59,8 +59,8 @@ def test_the_counts_by_verdict_are_current():
 
 
 def test_every_strategy_is_documented():
-    assert [name for name in strategies.__all__ if not re.search(f"`{name}[`(]", page("claims.md"))] == []
+    assert [name for name in strategies.__all__ if not re.search(f"`{name}[`(]", page("properties.md"))] == []
 
 
 def test_every_coq_theorem_is_listed():
-    assert [name for name in development.theorems() if f"`{name}`" not in page("claims.md")] == []
+    assert [name for name in development.theorems() if f"`{name}`" not in page("proofs.md")] == []
