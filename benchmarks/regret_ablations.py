@@ -17,6 +17,7 @@ from structured_rl.simulation.repaired import SCALE, Repaired, pooled
 from structured_rl.spec import algorithm
 from structured_rl.spec.covering import Covering, allocate
 from structured_rl.spec.estimates import Counts
+from structured_rl.spec.relaxations import value_spread
 
 MODELS = "two-cluster:16", "bandit:1/2,2/5", "river-swim-ergodic"
 
@@ -66,7 +67,7 @@ class GlobalProgram(Repaired):
         for target in gaps:
             top = max(values[target[0]])
             evidence, level = self._coverage(target, top, span, means.get)
-            near = ((z, top - (1 + span / 2) * Fraction(c, SCALE)) for c, z in self._near[target] if z in gaps)
+            near = ((z, top - value_spread(span, Fraction(c, SCALE))) for c, z in self._near[target] if z in gaps)
             row = {z: w for z, u in near if (w := self._weight(*means[z], u, span))}
             covered = covered and evidence > level
             if not row:

@@ -20,7 +20,7 @@ STRUCTURE = structured_rl.Lipschitz([0], [0, 1], 1, 1)
 
 ADAPTER = """
 from fractions import Fraction
-from tests.spec.naive_algorithm import decide
+from tests.helpers.naive_algorithm import decide
 
 del_variant = "del-un"
 

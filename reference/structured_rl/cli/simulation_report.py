@@ -43,7 +43,7 @@ def report(model: str, experiment: Experiment, simulation: Simulation, known: Bo
     if printed := [name for name in PAPER_LEARNERS if name in names]:
         yield f"{', '.join(printed)}: the paper's Algorithm 1 as printed, faults included."
     if "del-tight" in names:
-        yield "del-tight: our repair of Algorithm 1. On ergodic models its limit is at most (1 + γ) K_unstructured."
+        yield "del-tight: ours. In the limit, regret / log T ≤ (1 + 2⁻⁶²)(1 + γ) K_unstructured on ergodic models."
     if "del-repaired" in names:
         yield "del-repaired: our variant, for which no theorem is claimed."
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
-from typing import NamedTuple, SupportsIndex, TypeAlias
+from typing import NamedTuple, SupportsIndex, TypeAlias, cast
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real, floor
@@ -19,6 +19,7 @@ from structured_rl.spec.estimates import Counts, Tally
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.lipschitz import Lipschitz
 from structured_rl.spec.model import MDP, Pair
+from structured_rl.spec.relaxations import value_spread
 from structured_rl.spec.structure import Structure
 from structured_rl.structures.intersection import lipschitz_part, parts_of
 from structured_rl.structures.known import KnownRewards, KnownTransitions
@@ -131,7 +132,8 @@ class Repaired(Learner):
         return Review(self.t, plan, plays, estimates, candidates, tuple(top - value for value in values), coverage)
 
     def _is_unknown(self, z: Pair) -> bool:
-        return plays_nearby(self.counts, self._near[z]) < 1
+        """Σ N [1 − c]₊ < 1."""
+        return sum(self.counts.plays[x][a] * (SCALE - c) for c, (x, a) in self._near[z] if c < SCALE) < SCALE
 
     def _pooled_model(self, states: range) -> MDP:
         """φ_t, with the estimates of these states pooled."""
@@ -145,7 +147,7 @@ class Repaired(Learner):
     ) -> Coverage:
         """Σ N(z) w(z, z′), with the thresholds u(z, z′) of the sharp covering set, and the level for it."""
         N = self.counts.plays
-        slope = (1 + span / 2) / SCALE
+        slope = cast(Fraction, value_spread(span, Fraction(1, SCALE)))
         evidence = ZERO
         telling_plays = 0
         for c, (x, a) in self._near[target]:
@@ -197,11 +199,6 @@ def neighbours(z: Pair, pairs: Sequence[Pair], structure: Lipschitz | None) -> N
         if rounded_up < 2 * SCALE:
             found.append((rounded_up, other))
     return sorted(found)
-
-
-def plays_nearby(counts: Counts, near: Neighbours) -> Fraction:
-    """Σ N(z) [1 − c]₊."""
-    return Fraction(sum(counts.tallies[x][a].plays * (SCALE - c) for c, (x, a) in near if c < SCALE), SCALE)
 
 
 def pooled(counts: Counts, near: Neighbours, imaginary: int) -> Tally:

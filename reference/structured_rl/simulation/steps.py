@@ -45,10 +45,11 @@ def make_algorithm(name: str, structure: Structure | None = None, gamma: Number 
     if name == "del-tight":
         if zeta is not None:
             raise InputError("del-tight has no option zeta: its ζ is 0")
-        tight = DEL(rational(gamma), LastCall(KeptSets()), zeta=_zeta_function(0), repaired=True, lazy=True)
+        tight = DEL(rational(gamma), LastCall(KeptSets()), zeta=partial(_zeta_at, ZERO), repaired=True, lazy=True)
         return replace(tight, restrict=LastCall(restrict), setting=LastCall(tight.setting))
     feasible = _feasible_sets(name, structure)
-    return DEL(rational(gamma), feasible, partial(estimate, structure), _zeta_function(zeta), restrict=restrict)
+    zeta_t = None if zeta is None else partial(_zeta_at, zeta if callable(zeta) else _checked_zeta(zeta))
+    return DEL(rational(gamma), feasible, partial(estimate, structure), zeta_t, restrict=restrict)
 
 
 def printed_step(name: str, structure: Structure | None = None, gamma: Number = 1, zeta: Zeta | None = None) -> Step:
@@ -140,10 +141,6 @@ def _F_un_rates(setting: RestrictedSetting) -> CoveringRates:
 
 def _F_lip_rates(structure: Lipschitz, search: WarmStart, setting: RestrictedSetting) -> CoveringRates:
     return CoveringRates(setting, restriction.F_lip(setting, structure), search)
-
-
-def _zeta_function(zeta: Zeta | None) -> Callable[[int], Real] | None:
-    return None if zeta is None else partial(_zeta_at, zeta if callable(zeta) else _checked_zeta(zeta))
 
 
 def _zeta_at(zeta: Zeta, t: int) -> Real:
