@@ -41,11 +41,9 @@ def verify(
     """
     from structured_rl.formats.results import results_document
     from structured_rl_check import certificates
-    from structured_rl_check.coq import development
+    from structured_rl_check.coq import development, export
 
     if coq:
-        from structured_rl_check.coq import export
-
         if coq.suffix != ".v":
             raise InputError(f"cannot write {coq}: the name of a Coq file ends in .v")
         require_writable(coq, inputs=[model, certificate])
@@ -95,7 +93,8 @@ def _describe(verified: "Verified") -> None:
 def _describe_theorems(path: Path, theorems: Mapping[str, "Bound"]) -> None:
     from structured_rl.exact.rationals import to_decimal
 
-    print(f"Coq has checked {path}. For every learner that is uniformly good on the confusing models listed there:")
+    learners = "every learner whose regret is o(T^α), for all α > 0, on the confusing models listed there"
+    print(f"Coq has checked {path}. For {learners}:")
     for name, bound in theorems.items():
         lower = to_decimal(bound.lower, Context(prec=10, rounding=ROUND_FLOOR))
         print(f"  liminf regret / log T ≥ {lower:g}, the lower end of {bound.name} (theorem {name})")
