@@ -1,16 +1,17 @@
 """The specification's MDP as users meet it: made from nested lists, and shown as a call or a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Self
 
 from structured_rl.display.numbers import counted, number, shortened
 from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note
+from structured_rl.exact.distributions import Distribution, Outcome, is_bernoulli
 from structured_rl.exact.rationals import exact_text
 from structured_rl.reading.laws import Laws, Row, laws_of
 from structured_rl.reading.names import Names
-from structured_rl.reading.rewards import OUTSIDE, UNSTATED, ByNextState, MeanOnly
+from structured_rl.reading.rewards import ByNextState, MeanOnly, Reward, awaits_law
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import Rewards, Transitions, read_laws
 from structured_rl.spec import model
@@ -69,18 +70,22 @@ def _kernels(laws: Iterable[Iterable[Laws]]) -> model.Table[Kernel]:
 def _call(mdp: model.MDP) -> str:
     """The call that builds the model, however long."""
     rows = [[[exact_text(chance) for chance in row] for row in state] for state in mdp.transitions]
-    rewards = [[_literal(reward) for reward in state] for state in mdp.rewards]
+    rewards = [[reward_form(kernel.reward, exact_text) for kernel in state] for state in mdp.kernels]
     return f"MDP({rows}, {rewards})"
 
 
-def _literal(reward: Fraction | Mapping[Fraction, Fraction] | MeanOnly) -> object:
+def reward_form(reward: Reward, write: Callable[[Fraction], object]) -> object:
+    """As the constructor and the model file take it."""
+    mean = reward.mean()
     if isinstance(reward, ByNextState):
-        return {"by_next_state": {y: _literal(law) for y, law in reward.laws}}
-    if isinstance(reward, MeanOnly):
-        mean = exact_text(reward.value)
-        if reward.cause in (OUTSIDE, UNSTATED):
-            return {"mean": mean} if 0 <= reward.value <= 1 else mean
-        return {"mean": mean, "reason": reward.cause}
-    if isinstance(reward, Mapping):
-        return {exact_text(value): exact_text(chance) for value, chance in reward.items()}
-    return exact_text(reward)
+        laws = {str(y): write(law.mean()) if len(law) == 1 else sparse_form(law, write) for y, law in reward.laws}
+        return {"by_next_state": laws}
+    if not isinstance(reward, MeanOnly):
+        return write(mean) if is_bernoulli(reward) else sparse_form(reward, write)
+    if not awaits_law(reward):
+        return {"mean": write(mean), "reason": reward.cause}
+    return {"mean": write(mean)} if 0 <= mean <= 1 else write(mean)
+
+
+def sparse_form(law: Distribution[Outcome], write: Callable[[Fraction], object]) -> dict[str, object]:
+    return {exact_text(outcome): write(law[outcome]) for outcome in sorted(law)}

@@ -2,10 +2,10 @@
 
 import pytest
 
-from campaigns.fuzz.targets import READERS, check, seeds
+from campaigns.fuzz.targets import check, seeds
 
 
-@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("name", ["json", "csv", "npz", "prism", "drn"])
 def test_each_seed_is_a_model_and_half_of_it_is_not(name):
     for seed in seeds(name):
         assert check(name, seed)

@@ -67,10 +67,10 @@ def test_damaged_and_oversized_archives(monkeypatch):
         archive.writestr("R.npy", header.getvalue())
     for data in b"", sound.getvalue()[:200], boastful.getvalue():
         with pytest.raises(srl.InputError, match="not a sound"):
-            npz.from_npz(data, "m.npz")
+            npz.from_npz(data)
     monkeypatch.setattr(npz, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(srl.InputError, match="unpacks to more"):
-        npz.from_npz(sound.getvalue(), "m.npz")
+        npz.from_npz(sound.getvalue())
 
 
 def test_the_stored_sample_of_version_1_opens_whole():

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from io import StringIO
 
-from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.errors import InputError
+from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile

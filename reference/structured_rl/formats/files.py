@@ -113,22 +113,6 @@ def _replace(target: Path, draft: IO[bytes]) -> None:
         os.replace(new, target)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary file with the same name, which takes the place of `path` only if the block finishes."""
-    try:
-        target = Path(os.path.realpath(path))
-        if path.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise UnwritableFile(f"cannot write {path}: it is read-only, or not a regular file")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".structured-rl-{os.getpid()}-") as folder:
-            yield (temporary := Path(folder, path.name))
-            if target.exists():
-                shutil.copymode(target, temporary)
-            os.replace(temporary, target)
-    except OSError as cause:
-        raise UnwritableFile(f"cannot write {path}: {cause.strerror}") from None
-
-
 def check_length(data: bytes | str, source: str) -> None:
     if len(data) > MAX_BYTES:
         raise FilePastLimit(f"{source} is larger than {MAX_BYTES // 10**6} MB")

@@ -5,15 +5,15 @@ from itertools import chain
 from typing import Any
 
 from structured_rl.errors import InputError, InvalidNumber
-from structured_rl.exact.distributions import Distribution, Outcome, bernoulli
-from structured_rl.exact.rationals import exact_text, rational
+from structured_rl.exact.distributions import Distribution
+from structured_rl.exact.rationals import rational
 from structured_rl.formats.fields import unknown, written
 from structured_rl.formats.options import Options
-from structured_rl.formats.reward_laws import awaits_law, with_law
-from structured_rl.mdp import MDP
+from structured_rl.formats.reward_laws import with_law
+from structured_rl.mdp import MDP, reward_form, sparse_form
 from structured_rl.reading.laws import marks_unavailable
 from structured_rl.reading.names import Names
-from structured_rl.reading.rewards import ByNextState, MeanOnly, Reward
+from structured_rl.reading.rewards import Reward
 from structured_rl.reading.tables import nested
 from structured_rl.spec import model
 
@@ -50,23 +50,11 @@ def tables_document(mdp: model.MDP) -> dict[str, object]:
 
 
 def row_document(p: Distribution[int], states: int) -> object:
-    return [written(p[y]) for y in range(states)] if states <= 3 * len(p) else _sparse_document(p)
+    return [written(p[y]) for y in range(states)] if states <= 3 * len(p) else sparse_form(p, written)
 
 
 def reward_document(reward: Reward) -> object:
-    mean = reward.mean()
-    if isinstance(reward, ByNextState):
-        laws = {str(y): written(law.mean()) if len(law) == 1 else _sparse_document(law) for y, law in reward.laws}
-        return {"by_next_state": laws}
-    if not isinstance(reward, MeanOnly):
-        return written(mean) if 0 <= mean <= 1 and reward == bernoulli(mean) else _sparse_document(reward)
-    if not awaits_law(reward):
-        return {"mean": written(mean), "reason": reward.cause}
-    return {"mean": written(mean)} if 0 <= mean <= 1 else written(mean)
-
-
-def _sparse_document(law: Distribution[Outcome]) -> dict[str, object]:
-    return {exact_text(outcome): written(law[outcome]) for outcome in sorted(law)}
+    return reward_form(reward, written)
 
 
 def _is_number(text: str) -> bool:

@@ -89,22 +89,19 @@ def _suffix(path: Path) -> str:
 
 def from_bytes(data: bytes, suffix: str, source: str, options: Options) -> tuple[MDP, Structure | None]:
     """The model and structure in the content of a file."""
-    if suffix == ".json":  # Its structure may depend on the reward laws, so its reader gives them.
-        return from_text(decode(data, source), source, options)
-    if suffix in TABLES:
-        mdp = from_csv(decode(data, source), source, options)
-    elif suffix == ".npz":
+    if suffix == ".npz":
         from structured_rl.formats.npz import from_npz
 
-        mdp = from_npz(data, source, options)
-    else:
-        text = decode(data, source)
         with inside(source):
-            mdp = from_drn(text, options) if suffix == ".drn" else _from_prism(text, options)
-    return with_law(mdp, options.rewards), None
+            return with_law(from_npz(data, options), options.rewards), None
+    text = decode(data, source)
+    if suffix == ".json":  # Its structure may depend on the reward laws, so its reader gives them.
+        return from_text(text, source, options)
+    if suffix in TABLES:
+        return with_law(from_csv(text, source, options), options.rewards), None
+    with inside(source):
+        if suffix == ".drn":
+            return with_law(from_drn(text, options), options.rewards), None
+        from structured_rl.formats.prism.states import from_prism
 
-
-def _from_prism(text: str, options: Options) -> MDP:
-    from structured_rl.formats.prism.states import from_prism
-
-    return from_prism(text, options)
+        return with_law(from_prism(text, options), options.rewards), None

@@ -11,7 +11,6 @@ import numpy as np
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import ZERO, rational
 from structured_rl.formats.arrays import rows_of_arrays
-from structured_rl.formats.fields import inside
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, UnwritableFile
 from structured_rl.formats.labels import labelled
 from structured_rl.formats.options import DEFAULTS, Options
@@ -35,21 +34,20 @@ _KEYS = {
 }
 
 
-def from_npz(data: bytes, source: str, options: Options = DEFAULTS) -> MDP:
-    with inside(source):
-        arrays = _unpacked(data)
-        version = _extra(arrays, "format", "iu", 0)
-        if version not in (None, 1, VERSION):
-            raise UnreadableFile(f"its format {version} needs a later release of structured-rl")
-        layout = _extra(arrays, "layout", "U", 0) or options.layout
-        if options.layout not in (None, layout):
-            raise UnreadableFile(f"it states the layout {layout!r}, not {options.layout!r}")
-        options = replace(options, layout=layout, reward_layout=None if version else options.reward_layout)
-        is_listed = "s_indices" in arrays or "a_indices" in arrays
-        rows, names = _listed_pairs(arrays) if is_listed else _dense_pairs(arrays, options)
-        if version == 1:
-            rows = [list(map(_as_in_format_1, state)) for state in rows]
-        return MDP.from_rows(rows, names, Repairs(options.normalize))
+def from_npz(data: bytes, options: Options = DEFAULTS) -> MDP:
+    arrays = _unpacked(data)
+    version = _extra(arrays, "format", "iu", 0)
+    if version not in (None, 1, VERSION):
+        raise UnreadableFile(f"its format {version} needs a later release of structured-rl")
+    layout = _extra(arrays, "layout", "U", 0) or options.layout
+    if options.layout not in (None, layout):
+        raise UnreadableFile(f"it states the layout {layout!r}, not {options.layout!r}")
+    options = replace(options, layout=layout, reward_layout=None if version else options.reward_layout)
+    is_listed = "s_indices" in arrays or "a_indices" in arrays
+    rows, names = _listed_pairs(arrays) if is_listed else _dense_pairs(arrays, options)
+    if version == 1:
+        rows = [list(map(_as_in_format_1, state)) for state in rows]
+    return MDP.from_rows(rows, names, Repairs(options.normalize))
 
 
 def _as_in_format_1(row: Row) -> Row:

@@ -10,7 +10,7 @@ from structured_rl.exact.distributions import Distribution
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import ReadingNote
 from structured_rl.mdp import MDP
-from structured_rl.reading.rewards import LAWS, OUTSIDE, UNSTATED, ByNextState, MeanOnly, Reward
+from structured_rl.reading.rewards import LAWS, OUTSIDE, ByNextState, MeanOnly, Reward, awaits_law
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 
@@ -46,11 +46,6 @@ def law_name(kernel: Kernel) -> str:
     if isinstance(kernel.reward, MeanOnly):
         return ""
     return next((name for name, law in LAWS.items() if law(kernel.r) == kernel.reward), "")
-
-
-def awaits_law(reward: Reward) -> bool:
-    """Whether the source gave a mean and said nothing of its law."""
-    return isinstance(reward, MeanOnly) and reward.cause in (UNSTATED, OUTSIDE)
 
 
 def with_law(mdp: MDP, law: str | None) -> MDP:

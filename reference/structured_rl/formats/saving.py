@@ -13,8 +13,8 @@ from structured_rl.formats.json_models import to_text
 from structured_rl.formats.labels import tidy
 from structured_rl.formats.loading import from_bytes
 from structured_rl.formats.options import DEFAULTS
-from structured_rl.formats.reward_laws import awaits_law
 from structured_rl.mdp import MDP
+from structured_rl.reading.rewards import awaits_law
 from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.structure import Structure

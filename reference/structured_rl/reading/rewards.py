@@ -52,6 +52,11 @@ def unstated(mean: Fraction) -> MeanOnly:
     return MeanOnly(mean, UNSTATED if 0 <= mean <= 1 else OUTSIDE)
 
 
+def awaits_law(reward: Reward) -> bool:
+    """Whether the source gave a mean and said nothing of its law."""
+    return isinstance(reward, MeanOnly) and reward.cause in (UNSTATED, OUTSIDE)
+
+
 LAWS: Mapping[str, Callable[[Fraction], Reward]] = {
     "bernoulli": lambda mean: bernoulli(mean) if 0 <= mean.numerator <= mean.denominator else unstated(mean),
     "deterministic": certain,

@@ -1,1 +1,0 @@
-from structured_rl.reading.rewards import ByNextState as ByNextState
