@@ -8,10 +8,7 @@ import pytest
 import structured_rl
 from structured_rl import InputError, make_learner
 from structured_rl.simulation.learners import NAMES
-from tests.helpers.simulations import (
-    drive,
-    learner_for,
-)
+from tests.helpers.simulations import drive, learner_for
 
 
 def test_the_public_calls():

@@ -11,10 +11,7 @@ from structured_rl.simulation.environments import Environment
 from structured_rl.simulation.steps import make_algorithm, printed_step
 from structured_rl.spec import algorithm
 from structured_rl.spec.estimates import Counts
-from tests.helpers.simulations import (
-    drive,
-    learner_for,
-)
+from tests.helpers.simulations import drive, learner_for
 
 
 def test_a_learner_follows_the_loop_of_the_specification():

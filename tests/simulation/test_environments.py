@@ -8,10 +8,7 @@ import pytest
 import structured_rl
 from structured_rl import MDP, NotApplicable, simulate
 from structured_rl.simulation.environments import Environment, uniform_below
-from tests.helpers.simulations import (
-    DICE,
-    MODEL,
-)
+from tests.helpers.simulations import DICE, MODEL
 
 
 class Digits:

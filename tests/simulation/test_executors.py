@@ -11,11 +11,7 @@ import structured_rl
 from structured_rl import InputError, simulate
 from structured_rl.simulation.executors import InProcess, as_finished, open_executor
 from tests.helpers.outsiders import Dice
-from tests.helpers.simulations import (
-    DICE,
-    MODEL,
-    QUITTING,
-)
+from tests.helpers.simulations import DICE, MODEL, QUITTING
 
 
 def compare_on(executor):

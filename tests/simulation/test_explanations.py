@@ -3,9 +3,7 @@ import pytest
 import structured_rl
 from structured_rl import MDP
 from structured_rl.simulation.runs import explain
-from tests.helpers.simulations import (
-    DICE,
-)
+from tests.helpers.simulations import DICE
 
 
 @pytest.mark.parametrize(

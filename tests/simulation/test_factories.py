@@ -1,9 +1,7 @@
 import structured_rl
 from structured_rl import simulate
 from tests.helpers.outsiders import Dice
-from tests.helpers.simulations import (
-    DICE,
-)
+from tests.helpers.simulations import DICE
 
 
 def test_factories_take_options_and_labels():

@@ -8,10 +8,7 @@ import structured_rl
 from structured_rl import InputError, Lipschitz, make_learner
 from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.simulation.environments import Environment
-from tests.helpers.simulations import (
-    drive,
-    learner_for,
-)
+from tests.helpers.simulations import drive, learner_for
 
 
 @pytest.mark.parametrize(

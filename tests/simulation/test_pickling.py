@@ -5,9 +5,7 @@ import threading
 from structured_rl import simulate
 from structured_rl.simulation.pickling import pickled
 from tests.helpers.outsiders import Dice
-from tests.helpers.simulations import (
-    MODEL,
-)
+from tests.helpers.simulations import MODEL
 
 
 def test_a_learner_that_cannot_leave_this_process_runs_in_it():

@@ -8,13 +8,7 @@ import structured_rl
 from structured_rl import MDP, InputError, Simulation, simulate
 from structured_rl.formats.runs import Run
 from tests.helpers.outsiders import Dice
-from tests.helpers.simulations import (
-    BANDIT,
-    DICE,
-    WORSE_ARM,
-    drawn,
-    simulated,
-)
+from tests.helpers.simulations import BANDIT, DICE, WORSE_ARM, drawn, simulated
 
 K_BANDIT = 0.25 / (0.25 * math.log(0.5) + 0.75 * math.log(1.5))
 """δ / kl(1/4, 1/2), the constant of Lai and Robbins."""

@@ -3,12 +3,7 @@ import pytest
 import structured_rl
 from structured_rl import MDP, NotApplicable, simulate
 from structured_rl.formats.runs import results_document, write_csv
-from tests.helpers.simulations import (
-    STRUCTURE,
-    WORSE_ARM,
-    leave_membership_open,
-    simulated,
-)
+from tests.helpers.simulations import STRUCTURE, WORSE_ARM, leave_membership_open, simulated
 
 
 def test_records_hold_each_curve():

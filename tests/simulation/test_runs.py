@@ -7,13 +7,7 @@ from structured_rl import MDP, InputError, NotApplicable, simulate
 from structured_rl.simulation.executors import InProcess
 from structured_rl.simulation.runs import PAPER_LEARNER_PAIRS
 from tests.helpers.outsiders import Dice
-from tests.helpers.simulations import (
-    BANDIT,
-    DICE,
-    MODEL,
-    QUITTING,
-    WORSE_ARM,
-)
+from tests.helpers.simulations import BANDIT, DICE, MODEL, QUITTING, WORSE_ARM
 
 
 def test_regret_is_the_counts_times_the_gaps():

@@ -4,10 +4,7 @@ from functools import partial
 import pytest
 
 from structured_rl import MDP, InputError, simulate
-from tests.helpers.simulations import (
-    BANDIT,
-    MODEL,
-)
+from tests.helpers.simulations import BANDIT, MODEL
 
 
 def test_imed_rl_runs_unchanged():

@@ -10,10 +10,7 @@ from structured_rl.simulation.executors import InProcess
 from structured_rl.simulation.steps import feasible_within, setting_within
 from structured_rl.spec.conformity import conforms
 from structured_rl.witness.proofs import FalseProof
-from tests.helpers.simulations import (
-    STRUCTURE,
-    leave_membership_open,
-)
+from tests.helpers.simulations import STRUCTURE, leave_membership_open
 
 
 def alter_the_proof(monkeypatch, change):
