@@ -32,4 +32,4 @@ class Kernel:
 
     def value(self, h: Vector) -> Fraction:
         """(Bᵃh)(x) = r(x, a) + Σ p(y|x, a) h(y)."""
-        return self.r + self.p @ h
+        return self.p.average(h, plus=self.r)

@@ -9,7 +9,7 @@ from typing import ClassVar
 from structured_rl.errors import NotApplicable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import Real
-from structured_rl.spec.connectivity import is_ergodic, trap_of_some_policy
+from structured_rl.spec.connectivity import is_ergodic
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Correspondence, Pair
 from structured_rl.spec.optimality import Solution, delta_min, span
@@ -83,10 +83,3 @@ def require_reward_laws(mdp: MDP, pairs: Iterable[Pair] | None = None) -> None:
             _ = mdp[z].q
         except NotApplicable as cause:
             raise NotApplicable(f"at {mdp.names.pair(z)}, {cause}") from None
-
-
-def why_not_ergodic(mdp: MDP) -> str | None:
-    trap = trap_of_some_policy(mdp)
-    from structured_rl.display.sentences import trap_text
-
-    return None if trap is None else f"not ergodic: {trap_text(mdp, trap)}"

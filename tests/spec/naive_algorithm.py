@@ -1,1 +1,0 @@
-from tests.helpers.naive_algorithm import decide as decide
