@@ -135,13 +135,15 @@ def test_a_decision_prints_briefly():
     assert repr(printed_step("del")(Counts.start([2]), 0, 1)) == "<Decision at t = 1 in state 0: monotonize, action 0>"
 
 
-TIGHT = make_algorithm("del-tight", gamma="1/10")
+def tight(**changes):
+    """Made afresh, so that its caches hide no edit."""
+    return replace(make_algorithm("del-tight", gamma="1/10"), **changes)
 
 
-def with_an_empty_set(third_arm, learner=TIGHT):
+def with_an_empty_set(third_arm, **changes):
     """Only arm 0 is well sampled. Arm 1 looks better, which empties F. γ_t is about 8.74."""
     counts = bandit_counts((1000, 500), (20, 16), third_arm)
-    return algorithm.step(learner, counts, 0, 1021 + third_arm[0])
+    return algorithm.step(tight(**changes), counts, 0, 1021 + third_arm[0])
 
 
 def test_the_repair_keeps_the_usual_rates():
@@ -152,7 +154,7 @@ def test_the_repair_keeps_the_usual_rates():
         ("explore", None, 1),
     ]
     assert [[conforms(each, a) for a in range(3)] for each in decisions] == [[False, False, True], [False, True, False]]
-    assert with_an_empty_set((12, 0), replace(TIGHT, repaired=False)).action == 1
+    assert with_an_empty_set((12, 0), repaired=False).action == 1
 
 
 def test_the_repair_never_exploits_an_empty_set():
@@ -183,7 +185,7 @@ def test_a_lazy_estimate_is_old_only_on_C_and_has_half_the_plays():
         rewards[a].append(Fraction(draws.random() < (0.6, 0.5, 0.3)[a]))
         return rewards[a][-1], 0
 
-    for decision in islice(run(TIGHT, [3], 0, environment), 300):
+    for decision in islice(run(tight(), [3], 0, environment), 300):
         for a, paid in enumerate(rewards):
             used = len(paid)
             if paid and a in decision.restriction.allowed[0]:
