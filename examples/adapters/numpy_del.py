@@ -86,10 +86,7 @@ def del_action(counts, earned, state, gamma, structure, variant="del"):
 
     C = np.array([N[y] >= log(visits[y]) ** 2 for y in range(len(N))])
     gains, h = plan(P, r, C)
-    if np.ptp(gains) > TIE:  # The paper does not say what to play.
-        return N[x].argmin()
-    g = gains[0]
-    shortfall = g + h[:, None] - r - P @ h
+    shortfall = (gains + h)[:, None] - r - P @ h
     optimal = C & (shortfall < TIE)
     zeta = 1 / (1 + log(log(t)))
     if variant == "del-tight":
@@ -103,7 +100,10 @@ def del_action(counts, earned, state, gamma, structure, variant="del"):
         return least_played(optimal[x])
     if any(N[x] < log(visits[x]) / (1 + log(log(visits[x])))):  # Estimate
         return N[x].argmin()
+    if np.ptp(gains) > TIE:  # There are no gaps, and the paper does not say what to play.
+        return N[x].argmin()
 
+    g = gains[0]
     delta = np.where(shortfall > zeta, shortfall, 0)
     eta = np.where(delta == 0, np.inf, 0)
     ys, actions = np.nonzero(~optimal)

@@ -49,7 +49,8 @@ def test_the_first_forbidden_step_is_reported_in_the_logs_own_terms(tmp_path):
     (first,) = run_json(CHECK, "audit", file, status=1)["violations"]
     assert first == first | {"t": 2, "line": 3, "action": "=1+1", "phase": "monotonize", "allowed": ["[red]"]}
     shown = run(CHECK, "audit", file, "--all", status=1).stdout
-    assert "[red]" in shown and "forbids 2 of the 3 steps" in shown
+    assert "[red]" in shown and "forbids 1 of the 3 steps" in shown
+    assert "Not judged: 1 of the steps, from t = 3" in shown  # Both arms have one play, which is below log² 3.
 
 
 def test_our_own_trace_of_several_runs_conforms(tmp_path):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Row = dict[str, object]
 
 _EXCUSES = {
-    "paper is silent": "φ′ has no single gain and bias, and there the paper is silent",
+    "paper is silent": "a C(y) is empty or φ′ has no single gain and bias, and there the paper is silent",
     "undecided": "under this structure another optimal η might allow them",
 }
 

@@ -9,7 +9,7 @@ from structured_rl.exact.rationals import Number
 from structured_rl.search.progress import Progress, silent
 from structured_rl.simulation.del_learner import DELLearner
 from structured_rl.simulation.learners import make_learner
-from structured_rl.spec.algorithm import DEL, Decision, step
+from structured_rl.spec.algorithm import DEL, Decision, log_squared, step
 from structured_rl.spec.conformity import conforms
 from structured_rl.spec.estimates import Counts
 from structured_rl.spec.structure import Structure
@@ -30,7 +30,8 @@ class Departure:
         """Only the first is held against the log."""
         if conforms(self.decision, self.step.action) is None:
             return "undecided"
-        return "forbidden" if paper_decides(self.decision) else "paper is silent"
+        is_decided = paper_decides(self.decision) and not has_empty_C(self.counts, self.decision.state)
+        return "forbidden" if is_decided else "paper is silent"
 
 
 def departures(
@@ -72,6 +73,11 @@ def paper_decides(decision: Decision) -> bool:
     restriction = decision.restriction
     components = end_components(restriction.model.supports, dict(enumerate(restriction.optimal_actions)))
     return restriction.gain.is_constant and len(list(components)) == 1
+
+
+def has_empty_C(counts: Counts, x: int) -> bool:
+    """Then only ruling 9 defines φ′. It cannot happen to a learner that always obeys Monotonize."""
+    return any(max(plays) < log_squared(n) for plays, n in zip(counts.plays, counts.visits(x)))
 
 
 def allowed_actions(decision: Decision) -> list[int]:

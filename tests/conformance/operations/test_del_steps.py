@@ -129,3 +129,12 @@ def test_another_learner_is_told_that_only_del_gets_a_verdict(action, problem):
     learner = type("Constant", (numpy_del.Learner,), {"play": lambda *_: action})
     text = as_text(conform(learner, Settings(examples=1)).report())
     assert problem in text and "no verdict on whole learners other than DEL" in text
+
+
+def test_a_learner_may_leave_a_set_C_empty_by_its_choice_where_the_paper_is_silent():
+    """It plays the least-played action whenever the gain varies, even before Monotonize."""
+    old = "    shortfall = (gains"
+    other = wrong_dels.mutant(
+        old, "    if np.ptp(gains) > TIE or not C.any(axis=1).all(): return N[x].argmin()\n" + old
+    )
+    assert conform(other.Learner, Settings(only=["run-0-0"])).passed

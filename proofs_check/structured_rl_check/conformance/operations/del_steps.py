@@ -11,12 +11,12 @@ import msgspec
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.reading.names import Names
-from structured_rl.spec.algorithm import DEL, Decision, log_squared, step
+from structured_rl.spec.algorithm import DEL, Decision, step
 from structured_rl.spec.conformity import conforms
 from structured_rl.spec.estimates import Counts
 from structured_rl.spec.model import MDP
 from structured_rl_check.conformance.adapters.contract import Declaration, NotJudged
-from structured_rl_check.conformance.auditing import allowed_actions, departures, paper_decides
+from structured_rl_check.conformance.auditing import allowed_actions, departures, has_empty_C, paper_decides
 from structured_rl_check.conformance.inputs.del_inputs import HistoryInput, RunInput
 from structured_rl_check.conformance.logs import Header, Log, LoggedStep
 from structured_rl_check.conformance.operations.conditioning import BEYOND_DOUBLES
@@ -61,10 +61,8 @@ def restricted_model(decision: Decision) -> MDP:
 
 
 def could_occur(history: HistoryInput, declared: Declaration) -> bool:
-    """No run of Algorithm 1 leaves a C(y) empty."""
     fits = (history.lipschitz is not None) == (declared.del_variant == "del-lip")
-    visits = history.counts.visits(history.state)
-    return fits and all(max(plays) >= log_squared(n) for plays, n in zip(history.counts.plays, visits))
+    return fits and not has_empty_C(history.counts, history.state)
 
 
 def nearby_decisions(algorithm: DEL, counts: Counts, decision: Decision, margin: Fraction) -> Iterator[Decision]:
@@ -92,7 +90,7 @@ def has_delicate_tie(decision: Decision, margin: Fraction) -> bool:
 
 
 def _require_allowed(algorithm: DEL, counts: Counts, decision: Decision, a: int, terms: Terms, where: str = "") -> None:
-    if conforms(decision, a) is not False or not paper_decides(decision):
+    if conforms(decision, a) is not False or not paper_decides(decision) or has_empty_C(counts, decision.state):
         return
     margin = 1000 * terms.tolerance
     if not terms.exact and has_delicate_tie(decision, margin):
