@@ -1,24 +1,28 @@
-"""Right adapters on many seeds, at default settings: `python -m campaigns.conformance.right_adapters [SEEDS]`."""
+"""Right adapters on many seeds: `python -m campaigns.conformance.right_adapters [SEEDS [NAME…]]`."""
 
 import sys
 import time
 from collections import Counter
 from importlib.util import find_spec
 
+from examples.adapters import numpy_del
 from structured_rl_check.conformance import Settings, conform
 from tests.helpers.right_adapters import ADAPTERS, EXAMPLES
 
 
-def main(seeds):
+def main(seeds=20, *names):
     adapters = ADAPTERS | {"node": ["node", EXAMPLES / "solver.js"]}
+    for variant in "del-un", "del-lip", "del-tight":
+        adapters[f"learner-{variant}"] = type("Learner", (numpy_del.Learner,), {"del_variant": variant})
     if find_spec("stormpy"):
         adapters["storm"] = EXAMPLES / "storm.py"
     accused = False
-    for name, adapter in adapters.items():
+    for name in names or adapters:
+        adapter = adapters[name]
         counts, start = Counter(), time.process_time()
         results = list(conform(adapter).results)
         seconds = time.process_time() - start
-        for seed in range(1, seeds):  # Only the generated cases depend on the seed.
+        for seed in range(1, int(seeds)):  # Only the generated cases depend on the seed.
             results += conform(adapter, Settings(seed=seed, only=[f"*-{seed}-[0-9]"])).results
         for result in results:
             counts.update(passed=len(result.passed), excused=sum(map(len, result.not_judged.values())))
@@ -33,4 +37,4 @@ def main(seeds):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 20))
+    sys.exit(main(*sys.argv[1:]))
