@@ -29,7 +29,7 @@ def test_several_closed_classes():
 
 def test_a_problem_is_its_model_structure_and_solution():
     used, fresh = (srl.bounds(bandit([1, 0])).problem for _ in range(2))
-    assert used.explicit_set("K_un") is used.explicit_set("K_un")
+    assert used.setting.gain == 1
     assert (used, repr(used)) == (fresh, repr(fresh))
 
 

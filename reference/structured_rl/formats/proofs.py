@@ -55,7 +55,7 @@ def document_of(value: Any) -> Any:
         return [document_of(entry) for entry in value]
     if not is_dataclass(value):
         return value
-    document = {"kind": _KINDS[type(value)]} if type(value) in _KINDS else {}
+    document: dict[str, Any] = {"kind": _KINDS[type(value)]} if type(value) in _KINDS else {}
     for field in fields(value):
         if (entry := getattr(value, field.name)) is not field.default:
             document[_KEYS.get(field.name, field.name)] = document_of(entry)
@@ -84,7 +84,7 @@ def read_as(kind: Any, document: object) -> Any:
     if origin is UnionType:
         return _read_one_of(parts, document)
     if origin is Mapping:
-        return _once(_read_entry(*parts, entry) for entry in plain(list, document))
+        return _once(_read_entry(parts[0], parts[1], entry) for entry in plain(list, document))
     if origin is Sequence:
         return [read_as(parts[0], entry) for entry in plain(list, document)]
     if kind is Vector:

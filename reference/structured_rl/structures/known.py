@@ -9,7 +9,7 @@ from structured_rl.errors import InvalidStructure
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.reading.names import Names
-from structured_rl.reading.rewards import MeanOnly
+from structured_rl.reading.rewards import MeanOnly, certain
 from structured_rl.reading.tables import Rewards, Transitions, nested, read_laws
 from structured_rl.spec.model import MDP, Pair, Table
 from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
@@ -121,7 +121,7 @@ def _pin(model: MDP, mdp: MDP) -> Iterator[Linear]:
 
 def as_law(reward: Distribution[Fraction] | MeanOnly) -> Distribution[Fraction]:
     """A reward without a law counts as paying its mean. The constants allow one only in a state that is left out."""
-    return Distribution({reward.value: 1}) if isinstance(reward, MeanOnly) else reward
+    return certain(reward.value) if isinstance(reward, MeanOnly) else reward
 
 
 def leads_only_to(successors: Collection[int], z: Pair, mdp: MDP) -> Linear:

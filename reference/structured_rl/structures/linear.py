@@ -68,7 +68,8 @@ class LinearMixture:
     def conditions(self, mdp: MDP) -> Sequence[Linear]:
         for k, basis in enumerate(self.bases):
             require_shape(basis, mdp, f"basis {k}")
-        constraints, entries = [], {}
+        constraints = []
+        entries: dict[NextState, list[Fraction]] = {}
         for x, a in mdp.pairs:
             rows = [basis[x][a] for basis in self.bases]
             successors = sorted(set().union(*rows))

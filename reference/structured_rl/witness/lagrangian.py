@@ -19,7 +19,7 @@ from structured_rl.exact.rationals import ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
-from structured_rl.spec.structure import AnyOf, Close, Condition, Constraint, Coordinate, Linear, Mean, NextState
+from structured_rl.spec.structure import AnyOf, Close, Condition, Coordinate, Linear, Mean, NextState
 from structured_rl.witness.proofs import Argument, FalseProof, Multipliers, require
 from structured_rl.witness.targets import Target
 
@@ -61,7 +61,7 @@ def proved_information(
         yield from proved_information(setting, [*conditions, *piece], target, eta, case)
 
 
-def carries_over(argument: Argument, start: int, piece: Sequence[Constraint], other: Sequence[Constraint]) -> bool:
+def carries_over(argument: Argument, start: int, piece: Sequence[Condition], other: Sequence[Condition]) -> bool:
     """Whether the other piece has each constraint that the argument takes from its own. Both begin at `start`."""
     if not isinstance(argument, Multipliers):
         return False
@@ -99,7 +99,7 @@ def combine(
         budget.append(max(s.highest, -s.lowest) * ball.bound)
         prices[ball.z].from_distances.append(s)
         prices[ball.other].from_distances.append(-s)
-    laws = []
+    laws: list[PricedLaw] = []
     for z, own in prices.items():
         if z[0] in setting.left_out:
             budget.append(-own.least_of_any_kernel(setting))

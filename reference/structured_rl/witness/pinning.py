@@ -45,7 +45,8 @@ def _equations(setting: Setting, conditions: Sequence[Condition]) -> Iterator[_E
         if isinstance(condition, Linear) and condition.equality:
             yield {name: k for name, k in condition.terms.items() if k}
         elif isinstance(condition, Close) and isinstance(condition.bound, Fraction) and condition.bound == 0:
-            yield from ({NextState(condition.z, y): ONE, NextState(condition.other, y): -ONE} for y in states)
+            for y in states:
+                yield {NextState(condition.z, y): ONE, NextState(condition.other, y): -ONE}
     for z in setting.model.pairs:
         yield {NextState(z, y): ONE for y in states}
 

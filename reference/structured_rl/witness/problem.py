@@ -52,7 +52,6 @@ class Problem:
         self.mdp = mdp
         self.structure = placed_on(mdp, structure)
         self.solution = solution
-        self._explicit_sets: dict[Constant, Covering] = {}
 
     @cached_property
     def not_ergodic(self) -> str | None:
@@ -135,17 +134,14 @@ class Problem:
 
     def explicit_set(self, constant: Constant) -> Covering | None:
         """The constant's set F, if its weights are formulas. Those of K_unstructured and K_kl are Kinf."""
-        if constant not in self._explicit_sets:
-            lipschitz = self.geometry(constant)
-            if constant == "K_un":
-                self._explicit_sets[constant] = relaxations.F_un(self.setting)
-            elif constant == "K_lip" and lipschitz:
-                self._explicit_sets[constant] = relaxations.F_lip(self.setting, lipschitz)
-            elif constant == "K_sharp":
-                self._explicit_sets[constant] = relaxations.covering_set(
-                    self.setting, relaxations.sharp_weight, lipschitz
-                )
-        return self._explicit_sets.get(constant)
+        lipschitz = self.geometry(constant)
+        if constant == "K_un":
+            return relaxations.F_un(self.setting)
+        if constant == "K_lip" and lipschitz:
+            return relaxations.F_lip(self.setting, lipschitz)
+        if constant == "K_sharp":
+            return relaxations.covering_set(self.setting, relaxations.sharp_weight, lipschitz)
+        return None
 
     @cached_property
     def _own_conditions(self) -> Sequence[Condition]:

@@ -36,17 +36,13 @@ def check_structured(
 
 
 def check_feasible(
-    setting: Setting,
-    conditions: Sequence[Condition],
-    eta: Rates,
-    arguments: Mapping[Pair, Argument],
-    level: Operand = 1,
+    setting: Setting, conditions: Sequence[Condition], eta: Rates, arguments: Mapping[Pair, Argument]
 ) -> None:
-    """η / level ∈ F_Φ: every V_z(η) is at least the level."""
+    """η ∈ F_Φ: every V_z(η) is at least 1."""
     for z in setting.suboptimal:
         where = setting.model.names.pair(z)
         require(z in arguments, f"{where} has no argument")
-        holds = rules_out(setting, conditions, target_at(setting, z), eta, arguments[z], level)
+        holds = rules_out(setting, conditions, target_at(setting, z), eta, arguments[z], 1)
         require(holds, f"the multipliers do not rule out every alternative at {where}")
 
 

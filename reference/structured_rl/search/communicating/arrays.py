@@ -78,7 +78,7 @@ class Arrays:
         return np.stack(best, axis=-1)
 
     def exact_policy(self, chosen: Indices) -> Policy:
-        actions = dict(self.pairs[i] for i in chosen)
+        actions = dict(self.pairs[int(i)] for i in chosen)
         return tuple(actions.get(x, 0) for x in self.setting.model.states)
 
     def exact_kernel(self, i: int, p: Array, to_best: float, best: int, q: Array, to_one: float) -> Kernel:

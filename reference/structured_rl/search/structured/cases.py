@@ -23,8 +23,8 @@ class Question:
     eta: Rates
     accuracy: float
     enough: Fraction | Infinity = INFINITY
-    one_model: bool = False
-    """Whether a union may stop at the first piece that falls short, and prove nothing."""
+    early: bool = False
+    """Whether a case that falls short may stop at its first model, and prove nothing."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,7 @@ class Subproblem:
         own += region.broken_by_phi
         if hasty:
             self._impose(region.around(own, self._inherited, all_equalities=False))
-            self._solve(question, hasty)
-            if known := self._known(question):
+            if self._solve(question, hasty).value > 0.99 and (known := self._known(question)):
                 return known
         self._impose(region.around(own, self._inherited))
         return self._with_a_model(question, hasty)
@@ -75,10 +74,12 @@ class Subproblem:
             if not (constraints := [i for i in broken if i in region.constraints]):
                 break
             self._impose(region.around(constraints, self._working))
-            if known := self._known(question):
+            if not hasty and (known := self._known(question)):
                 return known
         if hasty:
             region.useful = region.equalities.intersection(major(self._multipliers).linear)
+        if alternative and not broken and question.early:
+            return Answer(alternatives=[(self, alternative)])
         known = self._evaluate(question.eta, self._multipliers)
         if alternative and not broken:
             return replace(known, alternatives=[(self, alternative)])
@@ -100,7 +101,7 @@ class Subproblem:
             answers[k] = cases[k].answer(question)
             if answers[k].bound >= question.enough and is_hasty(self.region.setting):
                 sufficient.append(k)
-            elif answers[k].alternatives and question.one_model:
+            elif answers[k].alternatives and question.early:
                 return Answer(alternatives=answers[k].alternatives)
         return Answer(
             min((answer.bound for answer in answers), default=INFINITY),

@@ -1,5 +1,6 @@
 """Minimise Σ η KL over the models that meet one system: find a model, and multipliers that prove it nearly closest."""
 
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import cast
@@ -29,6 +30,8 @@ class ConvexProgram:
         self.multipliers: Multipliers | None = None
         """Those of the last solution, or those that prove that the system has no model."""
         self.is_empty = False
+        self.value = math.inf
+        """About Σ η KL at the last solution."""
         self._step: Array | None = None
         self._solved_for: Rates | None = None
         self._face: Face | None = None
@@ -53,11 +56,12 @@ class ConvexProgram:
         if self.is_empty or eta is self._solved_for:
             return
         start = self._first_start(hint) if self._step is None else self._step
-        found = newton.minimise(self.floats, {z: float(rate) for z, rate in eta.items()}, start, accuracy)
+        found, value = newton.minimise(self.floats, {z: float(rate) for z, rate in eta.items()}, start, accuracy)
         self._solved_for = None if found.step is None else eta
         if found.step is not None:
             self.multipliers = self._multipliers(found.duals)
             self._step = found.step
+            self.value = value
         elif hasty and self._rounding is None:
             self.solve(eta, accuracy, hint, hasty=False)
 

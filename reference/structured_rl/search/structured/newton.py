@@ -38,10 +38,12 @@ def _with_margin(floats: FloatSystem, share: float) -> FloatSolution:
     return floats.solve(curvature, slope, floats.room - margin, unit)
 
 
-def minimise(floats: FloatSystem, rates: Mapping[Pair, float], start: Array, accuracy: float) -> FloatSolution:
+def minimise(
+    floats: FloatSystem, rates: Mapping[Pair, float], start: Array, accuracy: float
+) -> tuple[FloatSolution, float]:
     """At the minimum, each outcome of φ has a price with ψ(y) · price(y) = η p(y). Newton's method moves both factors.
 
-    The start need not be feasible.
+    The start need not be feasible. Also returns about Σ η KL.
     """
     on = floats.support
     p = floats.base[on]
@@ -78,7 +80,7 @@ def minimise(floats: FloatSystem, rates: Mapping[Pair, float], start: Array, acc
         previous_value, value = value, max(1.0, _information(floats, eta, step))
         if error <= accuracy * value and previous_value < 4 * value:
             break
-    return best
+    return best, _information(floats, eta, step)
 
 
 def _recentred(p: Array, eta: Array, psi: Array, price: Array, length: float) -> tuple[Array, Array]:

@@ -96,7 +96,7 @@ class CuttingPlanes:
             enough = INFINITY if turn == 1 else 1 - self.width / (2 if self.hasty else 10)
             # A few cuts often satisfy most cases, so the first rounds end early.
             most_cuts = 2 ** (turn + 1) if self.hasty else len(cases)
-            question = Question(eta, self._accuracy(lower), enough, one_model=most_cuts < len(cases))
+            question = Question(eta, self._accuracy(lower), enough, early=most_cuts < len(cases))
             state = f"K_structured is between {number(lower)} and {number(self.best.cost)}; round {turn}"
             answers = self._round(queue, question, most_cuts, progress, state)
             self._offer(eta, [answers.get(case, Answer()) for case in cases])

@@ -10,6 +10,7 @@ from structured_rl.exact.enclosures import Real, interval
 from structured_rl.exact.products import sum_of_products
 from structured_rl.exact.random_variables import RandomVariable
 from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.reading.rewards import certain
 from structured_rl.spec.divergence import keeps_support
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
@@ -134,7 +135,7 @@ class System:
                     by_reward[self.rewards[i]] = by_reward.get(self.rewards[i], 0) + weight
                 after = Kernel(before.p, Distribution(by_reward))
                 if z[0] in self.setting.left_out and z not in self._named_rewards:  # Only its mean matters.
-                    after = Kernel(after.p, bernoulli(after.r) if 0 <= after.r <= 1 else Distribution({after.r: 1}))
+                    after = Kernel(after.p, bernoulli(after.r) if 0 <= after.r <= 1 else certain(after.r))
             if after != before:
                 changes[z] = after
         return changes
