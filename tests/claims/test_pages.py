@@ -48,7 +48,9 @@ def test_the_map_has_every_numbered_statement():
 
 def test_each_refuted_claim_stands_under_its_kind_of_erratum_with_its_correction():
     for claim in select(["refuted"]):
-        (part,) = [text for text in page("errata.md").split("\n## ")[1:] if claim.erratum in text.splitlines()[0].lower()]
+        (part,) = [
+            text for text in page("errata.md").split("\n## ")[1:] if claim.erratum in text.splitlines()[0].lower()
+        ]
         errata = part.split("\n### ")
         assert any(f"claim `{claim.id}`" in text and f"(`{claim.corrected}`)" in text for text in errata), claim.id
 

@@ -90,9 +90,15 @@ def test_a_theorem_that_coq_does_not_confirm_fails_its_claim(coq, answer):
     assert (typo["passed"], typo["verdict"], typo["erratum"]) == (True, "refuted", "typo")
 
 
+def test_a_refutation_that_rests_on_coq_fails_if_coq_does_not_confirm_it(coq):
+    coq({"algorithms_can_be_followed": ()})
+    report = check_claims("theorem-4", recheck=True)
+    assert report.failures["theorem-4"].reason == "Coq has no theorem theorem_4_is_false"
+
+
 def test_a_report_has_short_displays_that_put_failures_first(coq):
     coq(development.ProofFails("<b>"))
-    report = check_claims("refuted", "key-lemma", examples=5, recheck=True)
+    report = check_claims("optimality-equation-as-printed", "key-lemma", examples=5, recheck=True)
     assert not report
     assert len(repr(report)) < 200
     assert "FAILED: key-lemma" in repr(report)

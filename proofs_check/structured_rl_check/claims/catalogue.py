@@ -7,23 +7,19 @@ from structured_rl.errors import InputError
 from structured_rl_check.claims.claim import ERRATA, VERDICTS, Claim
 from structured_rl_check.claims.statements import (
     algebra,
-    change_of_measure,
     communicating,
     confusion,
     constants,
     errata,
-    examples,
     gains,
     grids,
+    histories,
     inclusions,
     learning,
-    proof_steps,
-    regrets,
     theorem_4,
 )
 
-_TOPICS = [gains, regrets, change_of_measure, confusion, proof_steps, algebra, inclusions, constants, learning, grids]
-_TOPICS += [examples, errata, theorem_4, communicating]
+_TOPICS = gains, histories, confusion, algebra, inclusions, constants, learning, grids, errata, theorem_4, communicating
 _FOUND = [value for topic in _TOPICS for value in vars(topic).values() if isinstance(value, Claim)]
 CLAIMS: dict[str, Claim] = {claim.id: claim for claim in sorted(_FOUND, key=lambda claim: claim.section)}
 

@@ -16,8 +16,8 @@ from structured_rl_check.claims.claim import Asymptotic, Facts, Proved, Refuted
 from structured_rl_check.claims.sampling import VACUOUS, Outcome, SampledCase
 from structured_rl_check.claims.statements.box import Box, ln
 from structured_rl_check.claims.statements.confusion import ERGODIC
-from structured_rl_check.claims.statements.examples import unlucky_best_arm
 from structured_rl_check.claims.statements.intervals import WIDTH, overlap
+from structured_rl_check.claims.statements.learning import unlucky_best_arm
 
 _MANY_ACTIONS = strategies.ergodic_models((1, 2), (3, 4))
 
