@@ -153,7 +153,7 @@ def is_demanding(subject: Input) -> bool:
 def _with_integer_rewards(arguments: Mapping[str, Any]) -> dict[str, Any] | None:
     """None unless there are rewards, and all are whole. NumPy makes an array of integers from them."""
     rewards = {name: table for name, table in arguments.items() if name.endswith("rewards")}
-    if not rewards or any(r != int(r) for table in rewards.values() for row in table for r in row):
+    if not rewards or any(r != int(r) or abs(r) > 2**53 for table in rewards.values() for row in table for r in row):
         return None
     return {**arguments, **{name: [list(map(int, row)) for row in table] for name, table in rewards.items()}}
 
