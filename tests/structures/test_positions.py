@@ -11,7 +11,7 @@ import structured_rl as srl
 from structured_rl.formats.json_models import from_document, to_document
 from structured_rl.reading.names import Names
 from structured_rl.spec.structure import violation
-from structured_rl.structures.general import placed_on
+from structured_rl.structures.intersection import placed_on
 
 HALVES = ["1/2", "1/2"]
 

@@ -6,15 +6,13 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from structured_rl.api.constants import STRUCTURED_WIDTH as STRUCTURED_WIDTH
-from structured_rl.api.constants import Bounds
+from structured_rl.api.constants import STRUCTURED_WIDTH, Bounds
 from structured_rl.api.policies import OptimalPolicies
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, NotApplicable
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.enclosures import DEFAULT_WIDTH, Extended, relative_width
 from structured_rl.exact.infinity import INFINITY, Infinity, spells_infinity
 from structured_rl.exact.rationals import Number, rational
-from structured_rl.exact.symbolic import log_sum_expression
 from structured_rl.reading.rows import distribution
 from structured_rl.reading.tables import index, listed, nested
 from structured_rl.search.policies import solve
@@ -29,7 +27,7 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Predicate, Structure, Unstructured
-from structured_rl.structures.general import lipschitz_part, placed_on
+from structured_rl.structures.intersection import lipschitz_part, placed_on
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import Problem
 
@@ -86,11 +84,13 @@ def kl(p: Collection[Number], q: Collection[Number]) -> Extended:
 
 def divergence_expression(phi: Kernel, psi: Kernel) -> "Expr":
     """KL_{φ|ψ}(x, a) as an exact SymPy expression."""
+    import sympy
+
     if not divergence.keeps_support(phi, psi):
-        return log_sum_expression(None)
+        return sympy.oo
     states = [(p, p / psi.p[y]) for y, p in phi.p.items()]
     rewards = [(q, q / psi.q[v]) for v, q in phi.q.items()]
-    return log_sum_expression(states + rewards)
+    return sympy.Add(*(sympy.Rational(weight) * sympy.log(sympy.Rational(ratio)) for weight, ratio in states + rewards))
 
 
 def kinf(mdp: MDP, pair: Pair, threshold: Number | None = None, bias: Collection[Number] | None = None) -> Extended:

@@ -1,16 +1,18 @@
 """Not in the paper: exact answers for the other solvers of a regret paper, on input as users write it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 from typing import TypeAlias
 
 from structured_rl.errors import InvalidModel, InvalidNumber
+from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.enclosures import Real
 from structured_rl.exact.infinity import spells_infinity
-from structured_rl.exact.rationals import Number, rational
+from structured_rl.exact.rationals import ZERO, Number, rational
+from structured_rl.reading.rewards import MeanOnly
 from structured_rl.reading.rows import distribution
 from structured_rl.reading.tables import index, listed, nested
 from structured_rl.search.kl_indices import propose_kl_index
@@ -23,6 +25,9 @@ from structured_rl.spec.model import MDP, Table
 
 Row: TypeAlias = Collection[Number] | Mapping[int, Number]
 
+_BLOCK = 100
+"""Values are reduced to lowest terms once in this many steps."""
+
 
 def discounted_values(mdp: MDP, discount: Number) -> Vector:
     """The optimal discounted value of each state, not scaled by 1 − discount."""
@@ -32,19 +37,25 @@ def discounted_values(mdp: MDP, discount: Number) -> Vector:
 
 def horizon_values(mdp: MDP, horizon: int) -> Vector:
     """V*_T by state: the most that T steps collect."""
-    return over_a_horizon(regret.optimal_value, mdp, horizon)
+    require_mdp(mdp)
+    steps = read_horizon(horizon)
+    values = Vector(ZERO for _ in mdp.states)
+    for done in range(0, steps, _BLOCK):
+        values = _steps_earlier(mdp, values, min(_BLOCK, steps - done))
+    return values
 
 
 optimal_value = horizon_values
 
 
-def over_a_horizon(values: Callable[[MDP, int], Vector], mdp: MDP, horizon: int) -> Vector:
+def _steps_earlier(mdp: MDP, final: Vector, steps: int) -> Vector:
     """Values are proportional to the rewards. Scaled by enough, they stay whole, and no long fraction is reduced."""
-    require_mdp(mdp)
-    steps = read_horizon(horizon)
-    scale = lcm(*(mdp[z].p.total for z in mdp.pairs)) ** steps
-    scaled = MDP.of(mdp.table(lambda z: Kernel(mdp[z].p, Distribution({mdp[z].r * scale: 1}))))
-    return Vector(value / scale for value in values(scaled, steps))
+    numerators, denominator = final.scaled
+    growth = lcm(*(mdp[z].p.total for z in mdp.pairs)) ** steps * lcm(*(mdp[z].r.denominator for z in mdp.pairs))
+    scale = denominator * growth
+    scaled = MDP.of(mdp.table(lambda z: Kernel(mdp[z].p, MeanOnly(mdp[z].r * scale, "it is scaled"))))
+    values = regret.optimal_value(scaled, steps, Vector(Fraction(n * growth) for n in numerators))
+    return Vector(to_fraction(to_flint(value) / scale) for value in values)
 
 
 def optimistic_mean(p: Row, values: Collection[Number], radius: Number) -> Fraction:

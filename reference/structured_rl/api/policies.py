@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
 from typing import SupportsIndex, TypeAlias
 
-from structured_rl.api.planning import over_a_horizon
+from structured_rl.api.planning import horizon_values
 from structured_rl.errors import InvalidPolicy
 from structured_rl.exact.distributions import Distribution, Vector
 from structured_rl.exact.rationals import Number
@@ -26,8 +26,7 @@ def evaluate(mdp: MDP, policy: Choices) -> policies.Evaluation:
 
 def regret(mdp: MDP, policy: Choices, horizon: int) -> Vector:
     """V*_T − V^π_T, by starting state."""
-    pi = read_policy(mdp, policy)
-    return over_a_horizon(lambda model, steps: horizons.regret(model, pi, steps), mdp, horizon)
+    return horizons.regret(mdp, read_policy(mdp, policy), horizon, horizon_values)
 
 
 class OptimalPolicies(section_3.OptimalPolicies):

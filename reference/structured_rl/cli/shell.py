@@ -6,7 +6,7 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -18,9 +18,6 @@ from structured_rl.cli.streams import replace_streams
 from structured_rl.errors import InputError, Undecided
 
 if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.table import Table
-
     from structured_rl.display.report import Report
 
 WRONG_ANSWER = 1
@@ -97,29 +94,6 @@ def show(report: "Report", limit: int | None = None) -> None:
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
     print(as_text(report, limit, width))
-
-
-def console(stderr: bool = False) -> "Console":
-    """Markup and emoji codes are off, so that a label such as [red] stays text."""
-    from rich.console import Console
-
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 120
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]], limit: int | None = None) -> "Table":
-    """A plain table whose cells stay text. Past `limit` rows, a last line says how many were left out."""
-    from rich import box
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    columns = [Column(Text(title), overflow="fold") for title in header]
-    result = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
-    for row in rows[:limit]:
-        result.add_row(*map(Text, row))
-    if limit is not None and len(rows) > limit:
-        result.caption = f"… and {len(rows) - limit} more; --all shows them"
-    return result
 
 
 def warn(message: str) -> None:

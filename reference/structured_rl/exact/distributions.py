@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
 
-from flint import fmpq, fmpq_mat, fmpz
+from flint import fmpq, fmpq_mat
 
 from structured_rl.exact.backend import gcd, to_flint, to_fraction
 from structured_rl.exact.rationals import ONE, ZERO, exact_text, short_text
@@ -27,25 +27,17 @@ class Vector(tuple[Fraction, ...]):
     @cached_property
     def scaled(self) -> tuple[list[int], int]:
         """The numerators over one common denominator, and that denominator."""
-        numerators, denominator = self._scaled_in_flint
-        return list(map(int, numerators)), int(denominator)
-
-    @cached_property
-    def _scaled_in_flint(self) -> tuple[list[fmpz], fmpz]:
         numerators, denominator = fmpq_mat(1, len(self), list(map(to_flint, self))).numer_denom()
-        return numerators.entries(), denominator
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Vector, (tuple(self),)
+        return list(map(int, numerators.entries())), int(denominator)
 
     @cached_property
     def highest(self) -> Fraction:
-        numerators, _ = self._scaled_in_flint
+        numerators, _ = self.scaled
         return self[numerators.index(max(numerators))]
 
     @cached_property
     def lowest(self) -> Fraction:
-        numerators, _ = self._scaled_in_flint
+        numerators, _ = self.scaled
         return self[numerators.index(min(numerators))]
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TypeAlias, TypeVar, cast
+from typing import TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_mat
 
@@ -17,8 +17,6 @@ MAX_COUPLED = 4000
 """The dense core takes about 50 bytes per entry."""
 _SMALL = 8
 _FILL_IN = 4
-_LISTED = 200
-"""Up to this many columns, a matrix is built fastest from a list of all its entries."""
 
 
 class SingularSystem(ArithmeticError):
@@ -33,9 +31,7 @@ def solve_system(equations: Sequence[Equation[Unknown]], unknowns: Collection[Un
 
 
 def _in_flint(row: Mapping[Unknown, Fraction | int]) -> Mapping[Unknown, fmpq | int]:
-    if set(map(type, row.values())) == {int}:
-        return cast(Mapping[Unknown, int], row)
-    return {name: to_flint(value) for name, value in row.items()}
+    return {name: value if type(value) is int else to_flint(value) for name, value in row.items()}
 
 
 def solve_sparse(
@@ -44,7 +40,7 @@ def solve_sparse(
     """Eliminate the unknowns that cause almost no fill-in, and solve the remaining core densely."""
     if len(rows) != len(unknowns):
         raise SingularSystem
-    if len(rows) <= _SMALL or min(map(len, rows)) > len(rows) // 2 or _is_small_and_integral(rows):
+    if len(rows) <= _SMALL or min(map(len, rows)) > len(rows) // 2:
         return dict(zip(unknowns, _solve_dense(rows, list(constants), list(unknowns))))
     uses: dict[Unknown, set[int]] = {name: set() for name in unknowns}
     core = {i: {name: fmpq(k) for name, k in row.items() if name in uses and k} for i, row in enumerate(rows)}
@@ -54,11 +50,6 @@ def solve_sparse(
     for name, pivot, row, constant in reversed(pivots):
         known[name] = (constant - sum((k * known[other] for other, k in row.items()), fmpq(0))) / pivot
     return known
-
-
-def _is_small_and_integral(rows: Sequence[Mapping[Unknown, fmpq | int]]) -> bool:
-    """FLINT then solves the whole system sooner than Python finds the cheap pivots."""
-    return len(rows) <= 3 * _SMALL and all(type(value) is int for value in rows[0].values())
 
 
 def _eliminate(
@@ -104,8 +95,6 @@ def _solve_dense(
 
 
 def _matrix(rows: Sequence[Mapping[Unknown, fmpq | int]], unknowns: Sequence[Unknown]) -> fmpq_mat:
-    if len(unknowns) <= _LISTED:
-        return fmpq_mat(len(rows), len(unknowns), [row.get(name, 0) for row in rows for name in unknowns])
     matrix = fmpq_mat(len(rows), len(unknowns))
     column = {name: j for j, name in enumerate(unknowns)}
     for i, row in enumerate(rows):
