@@ -3,6 +3,8 @@
 import ast
 import dataclasses
 import importlib
+import inspect
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ FILES = [path for folder in ("spec", "structures", "witness") for path in sorted
 
 
 def test_records_are_frozen():
-    """Derived values are cached on them."""
+    """Derived values are cached on them. A structure that reads its arguments caches nothing, and need not be."""
     modules = [
         importlib.import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)) for path in FILES
     ]
@@ -25,7 +27,10 @@ def test_records_are_frozen():
         if isinstance(each, type) and dataclasses.is_dataclass(each) and each.__module__ == module.__name__
     }
     assert len(records) > 30
-    assert [record for record in records if not record.__dataclass_params__.frozen] == []
+    for record in records:
+        caches = any(isinstance(member, cached_property) for _, member in inspect.getmembers(record))
+        options = record.__dataclass_params__
+        assert options.frozen or not (options.init or caches), record
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -32,7 +32,7 @@ from .reading.names import Names as Names
 from .reading.rows import RowsChanged as RowsChanged
 from .simulation.del_learner import DELLearner as DELLearner
 from .simulation.learners import make_learner as make_learner
-from .simulation.runs import Simulation as Simulation
+from .simulation.results import Simulation as Simulation
 from .simulation.runs import explain as explain
 from .simulation.runs import simulate as simulate
 from .spec.connectivity import is_communicating as is_communicating

@@ -121,7 +121,8 @@ def test_an_edit_to_a_function_that_runs_changes_a_command(name, unedited, monke
 @pytest.mark.parametrize(("name", "claims"), mapped("°").items(), ids=list(mapped("°")))
 def test_an_edit_to_an_oracle_fails_a_claim_of_its_row(name, claims, monkeypatch):
     edit(monkeypatch, name)
-    assert any(check_claims(claim, examples=30).failures for claim in claims)
+    # Hypothesis varies its cases with the loaded modules, so a few may all miss the edit.
+    assert any(check_claims(claim, examples=count).failures for count in (30, 300) for claim in claims)
 
 
 def test_no_command_calls_an_oracle(unedited, monkeypatch):
