@@ -6,10 +6,9 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager, suppress
-from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
 
 from structured_rl.errors import InputError
 
@@ -18,12 +17,7 @@ Returned = TypeVar("Returned")
 
 
 class InProcess(Executor):
-    """Runs each job as it is submitted."""
-
-    def submit(self, fn: Callable[..., Returned], /, *args: Any, **kwargs: Any) -> Future[Returned]:
-        future: Future[Returned] = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
+    """Stands for this process, in which `as_finished` runs the jobs one after another."""
 
 
 @contextmanager
@@ -71,19 +65,14 @@ def as_finished(
     waiting: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[Job, Returned]]:
     """Each job with its result, as soon as it has one. `waiting` is called about once a second meanwhile."""
+    if isinstance(executor, InProcess):
+        yield from ((job, function(job)) for job in jobs)
+        return
     pending: dict[Future[Returned], Job] = {}
-    finished: SimpleQueue[Future[Returned]] = SimpleQueue()
     try:
-        for job in jobs:
-            future = executor.submit(function, job)
-            pending[future] = job
-            future.add_done_callback(finished.put)
-            while not finished.empty():
-                future = finished.get()
-                yield pending.pop(future), future.result()
+        pending = {executor.submit(function, job): job for job in jobs}
         while pending:
-            with suppress(Empty):
-                future = finished.get(timeout=1)
+            for future in wait(pending, timeout=1).done:
                 yield pending.pop(future), future.result()
             waiting()
     except BrokenExecutor as cause:

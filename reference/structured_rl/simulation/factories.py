@@ -1,6 +1,7 @@
 """How to make each learner of a simulation: ours and StatisticalRL's by name, and anyone's by a factory or its path."""
 
 import ast
+import inspect
 import pkgutil
 import reprlib
 import sys
@@ -14,9 +15,9 @@ from typing import TypeAlias
 
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import Number, rational
+from structured_rl.formats.environment_names import import_statisticalrl
 from structured_rl.simulation.base_learner import Agent
 from structured_rl.simulation.learners import NAMES, make_learner, uses
-from structured_rl.simulation.statisticalrl import make_statisticalrl
 from structured_rl.simulation.steps import ALGORITHM_1
 from structured_rl.spec.model import MDP
 from structured_rl.spec.structure import Structure, Unstructured
@@ -102,7 +103,7 @@ def _factory(name: str) -> Factory:
     if name in NAMES:
         return partial(make_learner, name)
     if name.startswith(("statisticalrl:", "statisticalrl_learners.")):
-        return partial(make_statisticalrl, name.removeprefix("statisticalrl:"))
+        return partial(_statisticalrl, name.removeprefix("statisticalrl:"))
     if "." not in name and ":" not in name:
         kinds = f"{', '.join(NAMES)}, a name like statisticalrl:UCRL2 or a path like module:Factory"
         raise InputError(f"a learner is {kinds}, not {name!r}")
@@ -116,6 +117,25 @@ def _factory(name: str) -> Factory:
     except (Exception, SystemExit) as cause:
         raise InputError(f"cannot import {name}: {describe(cause)}") from cause
     return imported
+
+
+def _statisticalrl(name: str, states: int, actions: int | tuple[int, ...], /, **options: object) -> Agent:
+    """A learner of statisticalrl-learners, by the name that it has there or by its import path."""
+    try:
+        registry = import_statisticalrl("statisticalrl_learners").registerStatisticalRLlearners
+    except ImportError:
+        raise InputError(f"statisticalrl:{name} needs: pip install --no-deps statisticalrl-learners") from None
+    paths = {entry["name"]: entry["entry_point"] for entry in registry}
+    path = paths.get(name, name)
+    if not path.startswith("statisticalrl_learners."):
+        raise InputError(f"StatisticalRL has no learner {name!r}. It has {', '.join(paths)}")
+    if isinstance(actions, tuple):
+        raise InputError(f"statisticalrl:{name} needs the same number of actions in every state")
+    factory = pkgutil.resolve_name(path)
+    if "delta" in inspect.signature(factory).parameters:
+        options.setdefault("delta", 0.05)  # As in its own example.
+    agent: Agent = factory(states, actions, **options)
+    return agent
 
 
 def _default_labels(sources: Sequence[str | Factory]) -> list[str]:
