@@ -24,7 +24,7 @@ _SEARCHED_PAIRS = 40
 
 
 def report(model: str, experiment: Experiment, simulation: Simulation, known: Bounds, is_asked_for: bool) -> Report:
-    yield from [Title(f"{model}: {simulation.title()}"), "", simulation.table(), ""]
+    yield from (Title(f"{model}: {simulation.title()}"), "", simulation.table(), "")
     if experiment.gaps is not None:
         constant = constant_that_applies(known)
         needs_a_search = constant == "K_structured" or (constant not in known.reasons and known.problem.needs_flow)
