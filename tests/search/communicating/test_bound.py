@@ -180,6 +180,7 @@ def test_the_command_prints_an_interval_and_the_way_there(tmp_path):
     )
 
 
-def test_gaps_of_very_different_sizes_leave_the_ends_close():
-    bound = srl.bounds(srl.load("queue:80")[0]).K_unstructured
+@pytest.mark.parametrize("states", [80, 90, 100])
+def test_gaps_of_very_different_sizes_leave_the_ends_close(states):
+    bound = srl.bounds(srl.load(f"queue:{states}")[0]).K_unstructured
     assert bound.upper < 3 * bound.lower

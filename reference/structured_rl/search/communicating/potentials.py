@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from heapq import heappop, heappush
 
 import numpy as np
 from scipy import sparse
@@ -18,22 +19,25 @@ from structured_rl.search.policies import solve
 from structured_rl.search.progress import Progress
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.kernel import Kernel
+from structured_rl.spec.model import Pair
 from structured_rl.spec.policies import evaluate
 from structured_rl.spec.setting import Setting
 
 _MOST_STEPS = 60
+_TINY_GAP = Fraction(1, 10**6)
 
 
 def strict_potential(communicating: CommunicatingClass, setting: Setting) -> Vector:
     """The bias of φ with a bonus on every pair outside Z*, small enough to leave the gain at g. Then δ_u ≥ bonus.
 
-    Each state's bonus is in proportion to its least positive gap, so that one near tie does not make all gaps tiny.
+    Beside a near tie, each bonus is in proportion to the pair's toll. Otherwise all would be as tiny as δ_min.
     """
     phi, g, x = setting.model, setting.gain, min(communicating.states)
-    scales = [round_down(min(filter(None, gaps), default=ONE), 4) for gaps in setting.gaps]
+    is_near_tie = any(0 < setting.gap(z) < _TINY_GAP for z in setting.suboptimal)
+    scales = _tolls(setting) if is_near_tie else dict.fromkeys(setting.suboptimal, ONE)
     bonus = ONE
     while True:
-        means = {z: phi[z].r + bonus * scales[z[0]] for z in setting.suboptimal}
+        means = {z: phi[z].r + bonus * scales[z] for z in setting.suboptimal}
         raised = {z: Kernel(phi[z].p, MeanOnly(mean, "it holds a bonus")) for z, mean in means.items()}
         solution = solve(phi.changed(raised))
         if solution.gain[x] == g:
@@ -41,6 +45,19 @@ def strict_potential(communicating: CommunicatingClass, setting: Setting) -> Vec
         # Take half of the bonus at which this policy would earn exactly g.
         without_bonus = evaluate(phi, solution.policy).gain[x]
         bonus = round_down(bonus * (g - without_bonus) / (solution.gain[x] - without_bonus) / 2, 4)
+
+
+def _tolls(setting: Setting) -> dict[Pair, Fraction]:
+    """For each pair, about the largest gap on the cheapest way from Z* to playing it, and at least δ_min."""
+    tolls: dict[Pair, Fraction] = {}
+    waiting = [(setting.min_gap, z) for z in setting.pairs if setting.is_optimal(z)]
+    while waiting:
+        toll, z = heappop(waiting)
+        if z not in tolls:
+            tolls[z] = round_down(toll, 4)
+            for pair in ((y, a) for y in setting.model[z].p for a in setting.model.actions(y)):
+                heappush(waiting, (max(toll, setting.gap(pair)), pair))
+    return tolls
 
 
 @dataclass(frozen=True)
