@@ -14,7 +14,7 @@ from structured_rl.mdp import MDP
 from structured_rl.reading.laws import Row, check_size
 from structured_rl.reading.names import Names
 from structured_rl.reading.rows import Repairs
-from structured_rl.reading.tables import listed
+from structured_rl.reading.tables import as_array, listed
 
 _Entries: TypeAlias = dict[tuple[int, ...], object]
 """Those that are not 0, by their indices."""
@@ -33,8 +33,6 @@ def from_arrays(P: object, R: object, options: Options) -> MDP:
 
 
 def rows_of_arrays(P: object, R: object, options: Options) -> list[list[Row]]:
-    if np.ma.is_masked(R):
-        raise InvalidModel("some rewards are masked; pass R.filled(-np.inf) to drop those actions, or R.filled(0)")
     transitions = _sparse(P, "transitions")
     rewards = _sparse(R, "rewards")
     layout = _layout(transitions.shape, options.layout)
@@ -126,8 +124,8 @@ def _sparse(array: Any, what: str, depth: int = 0) -> _Sparse:
     """The shape and entries of a number, an array, or nested lists of either."""
     if isinstance(array, int | float | str | Fraction):
         return _Sparse((), {} if array == 0 else {(): array})
-    if hasattr(array, "__array__") and not isinstance(array, np.ndarray | np.generic):
-        array = array.__array__()
+    if hasattr(array, "__array__") and not isinstance(array, np.generic):
+        array = np.asarray(as_array(array))
     if isinstance(array, np.ndarray) and not array.ndim:
         return _Sparse((), {(): array.item()})
     if hasattr(array, "tocoo"):
@@ -137,7 +135,7 @@ def _sparse(array: Any, what: str, depth: int = 0) -> _Sparse:
     if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
         check_size(transitions=int(np.count_nonzero(array)))
         places = np.nonzero(array)
-        return _gathered(array.shape, places, np.asarray(array)[places])
+        return _gathered(array.shape, places, array[places])
     nests = isinstance(array, Collection) or hasattr(array, "shape")
     if depth == 3 or not nests or isinstance(array, np.generic):
         return _Sparse((), {(): array})

@@ -3,7 +3,6 @@
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from itertools import chain
 
 from structured_rl.errors import InputError
@@ -12,7 +11,7 @@ from structured_rl.formats.fields import inside
 from structured_rl.formats.labels import labelled
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.reward_laws import law_name, means_by_next_state
-from structured_rl.formats.sheets import Cell, Headings, Sheet, parse_sheet, sheet_text
+from structured_rl.formats.sheets import LIKE_THOUSANDS, Cell, Headings, Sheet, parse_sheet, sheet_text
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import Row, check_size, marks_unavailable
 from structured_rl.reading.names import Names
@@ -31,6 +30,7 @@ CRAAM_HEADER = ["idstatefrom", "idaction", "idstateto", "probability", "reward"]
 
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
 _FLOAT = re.compile(r"-?[0-9]{1,18}[.,][0-9]{0,20}([eE][-+]?[0-9]{1,2})?")
+_NOTHING = re.compile(r"|false|f|no|n|-?[0.,]+(e[-+]?[0-9]+)?", re.IGNORECASE)
 
 
 def from_csv(text: str, source: str, options: Options = DEFAULTS) -> MDP:
@@ -55,9 +55,11 @@ def from_csv(text: str, source: str, options: Options = DEFAULTS) -> MDP:
 
     def row(places: Sequence[int]) -> Row:
         """That of the pair which has these rows of the sheet."""
-        successors, place = [states[targets[i]] for i in places], f"{source}, line {sheet.lines[places[0]]}: "
-        found = Row(successors, [chances[i] for i in places], [rewards[i] for i in places], _law(sheet, places), place)
-        _refuse_outcomes(sheet, places)
+        successors = [states[targets[i]] for i in places]
+        _one_per_pair(sheet, places, "idoutcome")
+        law = _one_per_pair(sheet, places, "reward_law")
+        place = f"{source}, line {sheet.lines[places[0]]}: "
+        found = Row(successors, [chances[i] for i in places], [rewards[i] for i in places], law, place)
         _refuse_duplicates(sheet, places, found)
         return found
 
@@ -85,9 +87,9 @@ def _refuse_episodes(sheet: Sheet, origins: Sequence[str], targets: Sequence[str
     """A table of Gymnasium's may end an episode in a state whose own rows go on."""
     if "terminated" not in sheet.columns:
         return
-    going_on = {x for x, y, reward in zip(origins, targets, rewards) if x != y or reward.strip("-0.")}
+    going_on = {x for x, y, reward in zip(origins, targets, rewards) if x != y or not _NOTHING.fullmatch(reward)}
     for i, ends in enumerate(sheet.columns["terminated"]):
-        if ends.lower() in ("true", "yes", "1", "1.0") and targets[i] in going_on:
+        if not _NOTHING.fullmatch(ends) and targets[i] in going_on:
             cause = (
                 f"this row ends an episode, but state {reprlib.repr(targets[i])} is not final; lead such rows to "
                 "the state that follows, such as the start, and remove the column that marks them"
@@ -95,17 +97,16 @@ def _refuse_episodes(sheet: Sheet, origins: Sequence[str], targets: Sequence[str
             raise sheet.error(i, cause)
 
 
-def _refuse_outcomes(sheet: Sheet, places: Sequence[int]) -> None:
-    if "idoutcome" not in sheet.columns:
-        return
-    outcomes = sheet.columns["idoutcome"]
-    for i in places:
-        if outcomes[i] != outcomes[places[0]]:
-            cause = (
-                "the column idoutcome gives this pair several outcomes, as in CRAAM's robust models, "
-                "but an MDP has one law for each pair; keep the rows of one outcome"
-            )
-            raise sheet.error(i, cause)
+def _one_per_pair(sheet: Sheet, places: Sequence[int], column: str) -> str:
+    """The one word that a pair's rows have in an optional column, or empty."""
+    word = ""
+    for i in places if column in sheet.columns else ():
+        cell = sheet.columns[column][i].lower()
+        if word and cell not in ("", word):
+            cause = f"the column {column} gives this pair several values, but an MDP has one law for each pair"
+            raise sheet.error(i, f"{cause}; keep the rows of one")
+        word = word or cell
+    return word
 
 
 def _refuse_duplicates(sheet: Sheet, places: Sequence[int], row: Row) -> None:
@@ -124,28 +125,14 @@ def _refuse_duplicates(sheet: Sheet, places: Sequence[int], row: Row) -> None:
         raise sheet.error(again, cause) from None
 
 
-def _law(sheet: Sheet, places: Sequence[int]) -> str:
-    """The one word that a pair's rows give for its reward law, or empty."""
-    if "reward_law" not in sheet.columns:
-        return ""
-    law = ""
-    for i in places:
-        word = sheet.columns["reward_law"][i].lower()
-        if law and word not in ("", law):
-            raise sheet.error(i, "the reward law differs from that of an earlier row of this pair")
-        law = law or word
-    return law
-
-
 def _whole(*columns: list[str]) -> Sequence[list[str]]:
-    """Programs that hold every number as a float write the index 1 as 1.0."""
-    floats: dict[str, Fraction] = {}
-    for label in set(chain(*columns)):
-        if _FLOAT.fullmatch(label):
-            floats[label] = rational(label.replace(",", "."))
-        elif not _INTEGER.fullmatch(label):
-            return columns
-    if not floats or any(value.denominator != 1 for value in floats.values()):
+    """Programs that hold every number as a float write the index 1 as 1.0. But beside a 1, 1,000 is a thousand."""
+    labels = set(chain(*columns))
+    others = {label for label in labels if not _INTEGER.fullmatch(label)}
+    if not all(map(_FLOAT.fullmatch, others)) or (others < labels and any(map(LIKE_THOUSANDS.fullmatch, others))):
+        return columns
+    floats = {label: rational(label.replace(",", ".")) for label in others}
+    if any(value.denominator != 1 for value in floats.values()):
         return columns
     return [[str(floats.get(label, label)) for label in column] for column in columns]
 

@@ -4,20 +4,21 @@ import numbers
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from structured_rl.errors import InvalidModel
 from structured_rl.exact.distributions import Distribution
+from structured_rl.exact.rationals import ONE
 from structured_rl.formats.fields import inside
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.mdp import MDP
 from structured_rl.reading.floats import as_meant
-from structured_rl.reading.laws import Row, added_up, joint_laws
+from structured_rl.reading.laws import Row, added_up
 from structured_rl.reading.names import Names
-from structured_rl.reading.rewards import ByNextState, MeanOnly
+from structured_rl.reading.rewards import MeanOnly
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import finite_law, index, listed, next_states
-from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 
 _HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
@@ -50,19 +51,20 @@ def from_environment(source: object, options: Options) -> MDP:
         rows.append([_row(env, steps, (x, a), sink, repairs) for a, steps in enumerate(actions)])
     if not any(sink in row.successors for state in rows for row in state):
         return MDP.from_rows(rows, Names(), repairs)
-    if options.termination is None:
-        raise InvalidModel(
-            "its episodes end, so say what follows: --termination restart, or --termination sink for a final state "
-            "with no reward, which makes the gain 0 (termination=… when loading)"
-        )
-    rows.append([Row([sink], [1], [0], "deterministic")])
+    if options.termination == "restart":
+        start = _start(env, sink, options, repairs)
+        for x, state in enumerate(rows):
+            rows[x] = [_restarted(row, (x, a), sink, start, repairs) for a, row in enumerate(state)]
+        return MDP.from_rows(rows, Names(), repairs)
     if options.termination == "sink":
         note = "episodes end in the added state 'sink', which pays nothing for ever. So a policy that ends them has "
         warnings.warn(note + "gain 0, and its total reward shows only in the bias", ReadingNote, stacklevel=4)
+        rows.append([Row([sink], [1], [0], "deterministic")])
         return MDP.from_rows(rows, Names([*map(str, range(sink)), "sink"]), repairs)
-    start = _start(env, sink, options, repairs)
-    mdp = MDP.from_rows(rows, Names(), repairs)
-    return MDP.of([_restarted(kernel, sink, start) for kernel in state] for state in mdp.kernels[:sink])
+    raise InvalidModel(
+        "its episodes end, so say what follows: --termination restart, or --termination sink for a final state "
+        "with no reward, which makes the gain 0 (termination=… when loading)"
+    )
 
 
 def _arm(arm: Any) -> Row:
@@ -92,14 +94,18 @@ def _row(env: Any, steps: object, z: Pair, sink: int, repairs: Repairs) -> Row:
         parts = [listed(step, "each") for step in listed(steps, "they")]
         if not all(len(step) in (3, 4) for step in parts):
             raise InvalidModel("each must be (probability, next state, reward, terminated)")
+        if any(step[-1] not in (False, True) for step in parts):
+            raise InvalidModel("the last entry of each says whether the episode ends, so it must be true or false")
         targets = [index(step[1], sink, "next state") for step in parts]
     successors = [sink if step[-1] else y for step, y in zip(parts, targets)]
     chances = [step[0] for step in parts]
     if all(len(step) == 4 for step in parts):
         return Row(successors, chances, [step[2] for step in parts], "deterministic")
-    if not hasattr(env, "R"):
-        raise InvalidModel("the entries of P hold no rewards, and there is no table R beside it")
-    reward, law = _reward(env.R[z[0]][z[1]], repairs, f"the reward of {Names().pair(z)}")
+    try:
+        paid = env.R[z[0]][z[1]]
+    except (AttributeError, LookupError, TypeError):
+        raise InvalidModel(f"P holds no reward for {Names().pair(z)}, and neither does a table R beside it") from None
+    reward, law = _reward(paid, repairs, f"the reward of {Names().pair(z)}")
     return Row(successors, chances, [reward], law)
 
 
@@ -114,22 +120,23 @@ def _start(env: object, states: int, options: Options, repairs: Repairs) -> Dist
         return added_up(first, repairs.weights(chances, name))
 
 
-def _restarted(kernel: Kernel, sink: int, start: Distribution[int]) -> Kernel:
+def _restarted(row: Row, z: Pair, sink: int, start: Distribution[int], repairs: Repairs) -> Row:
     """What led to the sink leads to the start, and pays the same."""
+    if sink not in row.successors:
+        return row
+    with inside(name := f"the transitions of {Names().pair(z)}"):
+        weights = repairs.weights(row.chances, name)
     steps = []
-    for y, weight in kernel.p.weights.items():
-        shares = start.weights if y == sink else {y: start.total}
-        steps += [(y, successor, weight * share) for successor, share in shares.items()]
-    targets, successors, weights = zip(*steps)
-    if not isinstance(kernel.reward, ByNextState):
-        return Kernel(added_up(successors, weights), kernel.reward)
-    laws = dict(kernel.reward.laws)
-    return Kernel(*joint_laws(successors, weights, [laws[y] for y in targets]))
+    for y, weight, reward in zip(row.successors, weights, cycle(row.rewards)):
+        shares = start if y == sink else {y: ONE}
+        steps += [(successor, share * weight / sum(weights), reward) for successor, share in shares.items()]
+    successors, chances, rewards = zip(*steps)
+    return Row(successors, chances, rewards, row.law)
 
 
 def _reward(law: Any, repairs: Repairs, name: str) -> tuple[object, str]:
     """A mean, one of StatisticalRL's Diracs or a frozen distribution of SciPy, as a `Row` holds it."""
-    if isinstance(law, numbers.Number):
+    if isinstance(law, numbers.Number) or not hasattr(law, "mean"):
         return law, ""
     if type(law).__name__ == "Dirac":
         return law.mean(), "deterministic"
@@ -148,4 +155,6 @@ def _finite_support(law: Any) -> list[object] | None:
     if greatest - least >= _MOST_VALUES:
         return None
     values = getattr(getattr(law, "dist", law), "xk", None)
-    return listed(range(int(least), int(greatest) + 1) if values is None else values, "the values")
+    if values is None:
+        return [least + step for step in range(round(greatest - least) + 1)]
+    return listed(values, "the values")

@@ -28,7 +28,7 @@ MAX_TITLE_LINES = 50
 _FORMULA = re.compile(r"(?!-[0-9]+(\.[0-9]+)?\Z)'*+[-=+@\t\r]")
 _PLAIN = re.compile(r"[0-9]{1,50}(\.[0-9]{1,50})?")
 _WITH_COMMA = re.compile(r"[-+]?[0-9]*+,[0-9]++([eE][-+]?[0-9]++)?\s*+%?")
-_LIKE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+LIKE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Sheet:
         return cells
 
     def _numeral(self, cell: str) -> str:
-        if _LIKE_THOUSANDS.fullmatch(cell):
+        if LIKE_THOUSANDS.fullmatch(cell):
             comma_is_decimal = self._shows_decimal_comma or (self.delimiter == ";" and "," in cell)
             if ("," in cell) != comma_is_decimal:
                 raise InvalidNumber(f"{cell} may be a decimal or thousands; add a final 0, or remove the separator")
@@ -85,7 +85,7 @@ class Sheet:
     @cached_property
     def _shows_decimal_comma(self) -> bool:
         cells = {cell for column in self.columns.values() for cell in column}
-        return any(_WITH_COMMA.fullmatch(cell) and not _LIKE_THOUSANDS.fullmatch(cell) for cell in cells)
+        return any(_WITH_COMMA.fullmatch(cell) and not LIKE_THOUSANDS.fullmatch(cell) for cell in cells)
 
 
 def parse_sheet(text: str, source: str, required: Headings, optional: Headings | None = None) -> Sheet:

@@ -1,7 +1,7 @@
 """The fraction that a rounded number stands for. Each number is judged by its own digits and type.
 
-A decimal of 7 or more digits or places stands for the simple fraction that prints as it. A fraction is simple if
-chance would bring at most about one number in a thousand so close to one like it.
+A decimal of 7 or more digits or places stands for the simple fraction that prints as it, directly or by way of a
+single. A fraction is simple if chance would bring at most about one number in a thousand so close to one like it.
 """
 
 import math
@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from structured_rl.exact.backend import to_flint
 from structured_rl.exact.rationals import ZERO, is_decimal, rational
 
 TYPED_DIGITS = 6
@@ -35,36 +36,45 @@ def as_meant(number: object, is_single: bool = False) -> Fraction:
 @lru_cache(maxsize=1024)
 def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
     written, digits = rational(text), _digits(text)
-    is_typed = digits <= TYPED_DIGITS and 10**TYPED_DIGITS % written.denominator == 0
-    if (is_typed and not is_single) or digits > _MOST_DIGITS:
+    if digits > _MOST_DIGITS:
         return written
-    is_double = digits >= 15 and _prints_as(float(text), text)
-    if is_double and _digits(shortest := repr(float(text))) < 15:  # 0.33333333300000001 is 0.333333333 again.
-        meant = _decimal_as_meant(shortest, is_single)
-        if meant.denominator <= 10**MOST_PLACES:
-            return meant
     if _is_residue(written, is_single):
         return ZERO
-    size = max(abs(written.numerator) // written.denominator, 1)
+    is_double = digits >= 15 and _prints_as(float(text), text)
+    shortest = repr(float(text)) if is_double else text  # 0.33333333300000001 is 0.333333333 again.
+    return next(_origins(shortest, is_single, is_double), written)
+
+
+def _origins(text: str, is_single: bool, is_double: bool) -> Iterator[Fraction]:
+    """The simple fractions that may have been rounded to this decimal, with the coarsest rounding first."""
+    value, digits = rational(text), _digits(text)
+    if digits <= TYPED_DIGITS and 10**TYPED_DIGITS % value.denominator == 0 and not is_single:
+        yield value
+    size = max(abs(value.numerator) // value.denominator, 1)
     if is_single or _spells_a_single(text, digits):
-        for simple in _simple_fractions(written, 2**24 // size):
+        for simple in _simple_fractions(value, SINGLE // size, stored=2**24 // size):
             # Nobody types a single in full, but a program may mean 0.5 + 2**-23.
-            is_computed = digits > 9 and simple != _single(simple) and abs(simple - written) * SINGLE <= size
+            is_computed = is_single or (digits > 9 and simple != _single(simple))
             if is_computed or _single(simple) == _single(text):
-                return simple
-    if is_single or is_double:
-        precision = (SINGLE if is_single else DOUBLE) // size
-    else:
-        precision = 2 * 10 ** max(digits - 1 - Decimal(text).adjusted(), 0)  # Half a unit of the last digit.
-    near = (simple for simple in _simple_fractions(written, precision) if abs(simple - written) * precision <= 1)
-    return next(near, written)
+                yield simple
+    places = max(digits - 1 - Decimal(text).adjusted(), 0)
+    printed = 10**places * 5 // 3  # Half a unit of the last digit, and a little for the double that was printed.
+    if not is_double or printed < DOUBLE // size:
+        yield from _simple_fractions(value, printed)
+    if is_double:
+        yield from _simple_fractions(value, DOUBLE // size)
 
 
-def _simple_fractions(written: Fraction, precision: int) -> Iterator[Fraction]:
-    """The nearest fraction and the nearest decimal, among so few that a match at this precision is no chance."""
-    if count := min(precision, DOUBLE) // _ODDS:
+def _simple_fractions(value: Fraction, precision: int, stored: int = 0) -> Iterator[Fraction]:
+    """The nearest fraction and the nearest decimal, if within 1/precision, among so few that this is no chance.
+
+    How few follows from the precision with which the number is `stored`, where arithmetic has lost some of that.
+    """
+    if count := min(stored or precision, DOUBLE) // _ODDS:
         places = min(len(str(count)) - 1, MOST_PLACES)
-        yield from filter(None, [written.limit_denominator(math.isqrt(count)), round(written, places)])
+        for simple in value.limit_denominator(math.isqrt(count)), round(value, places):
+            if simple and abs(to_flint(simple) - to_flint(value)) * precision <= 1:
+                yield simple
 
 
 def _is_residue(written: Fraction, is_single: bool) -> bool:

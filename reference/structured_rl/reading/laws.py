@@ -74,19 +74,14 @@ def _exact(row: Row, pair: str, repairs: Repairs) -> Row:
 
 
 def _laws(row: Row, word: str) -> Laws:
-    laws = [LAWS[word](reward) if type(reward) is Fraction else reward for reward in row.rewards]
-    if len(laws) == 1:
-        return added_up(row.successors, row.chances), laws[0]
-    paid = [certain(law.value) if isinstance(law, MeanOnly) else law for law in laws]
-    return joint_laws(row.successors, row.chances, paid)
-
-
-def joint_laws(successors: Sequence[int], weights: Sequence[int], paid: Sequence[Distribution[Fraction]]) -> Laws:
-    """Those of transitions that each have a reward law. The laws of the transitions to one state are mixed."""
-    p = added_up(successors, weights)
+    """If transitions pay differently, the reward laws of those to one state are mixed."""
+    p = added_up(row.successors, row.chances)
+    paid = [LAWS[word](reward) if type(reward) is Fraction else reward for reward in row.rewards]
+    if len(paid) == 1:
+        return p, paid[0]
     parts = defaultdict[int, list[tuple[Fraction, Distribution[Fraction]]]](list)
-    for y, weight, law in zip(successors, weights, paid):
-        parts[y].append((Fraction(weight), law))
+    for y, weight, law in zip(row.successors, row.chances, paid):
+        parts[y].append((Fraction(weight), certain(law.value) if isinstance(law, MeanOnly) else law))
     laws = {y: mixture(parts[y]) for y in sorted(p)}
     if len(distinct := set(laws.values())) == 1:
         return p, distinct.pop()

@@ -15,16 +15,16 @@ from fractions import Fraction
 
 from structured_rl.errors import InvalidDistribution, PastLimit
 from structured_rl.exact.distributions import Distribution, Outcome
-from structured_rl.exact.rationals import ZERO, is_decimal, rational, short_text, to_decimal
+from structured_rl.exact.rationals import is_decimal, rational, short_text, to_decimal
 from structured_rl.reading import floats
 
 MAX_DENOMINATOR_DIGITS = 100_000
 MAX_ROW_DIGITS = 100_000_000
 
-# The most by which rounding makes a row miss 1.
-_DOUBLES_MISS = Fraction(1, 10**12)
-_PRINTED_MISS = Fraction(1, 10**9)
-_SINGLES_MISS = Fraction(1, 10**5)
+# One over the most by which rounding makes a row miss 1.
+_DOUBLES_SUM = 10**12
+_PRINTED_SUM = 10**9
+_SINGLES_SUM = 10**5
 _PLAIN_DECIMAL = re.compile(r"([0-9])\.([0-9]{1,30})")
 
 
@@ -57,15 +57,18 @@ class Repairs:
         is_typed = one <= 10**floats.TYPED_DIGITS and not any(map(floats.has_single_type, row[:1]))
         if is_distribution and (is_typed or set(map(type, row)) <= {Fraction, int}):
             return written
-        are_singles = floats.are_singles(row)
-        if weights := _as_meant(row, are_singles):
+        are_singles = abs(sum(map(abs, written)) - one) * _DOUBLES_SUM > one and floats.are_singles(row)
+        if weights := _simple_weights(row, are_singles):
             repair = "held rounding errors and became simple fractions"
         elif is_distribution:
             return written
         else:
             repair = self._why_divided(written, one, any(map(is_decimal, row)), are_singles)
-            weights = [max(weight, 0) for weight in written]
-        total = sum(weights)
+            weights = [
+                0 if _is_nothing(each, weight, one, are_singles) else weight for each, weight in zip(row, written)
+            ]
+        if not (total := sum(weights)):
+            raise EmptyRow("the probabilities sum to 0, not 1")
         if change := max(abs(new * one - old * total) for new, old in zip(weights, written)):
             self._record("row{} of probabilities " + repair, Fraction(change, one * total), name)
         return weights
@@ -78,7 +81,7 @@ class Repairs:
             raise InvalidDistribution(f"the probability {short_text(Fraction(least, one))} is negative")
         if total <= 0:
             raise EmptyRow("the probabilities sum to 0, not 1")
-        if has_decimals and Fraction(abs(total - one), one) <= (_SINGLES_MISS if are_singles else _PRINTED_MISS):
+        if has_decimals and abs(total - one) * (_SINGLES_SUM if are_singles else _PRINTED_SUM) <= one:
             return "missed 1 by rounding and got divided by the sum"
         if self.normalize:
             return "got divided by the sum, as asked"
@@ -103,24 +106,20 @@ def distribution(outcomes: Iterable[Outcome], probabilities: Iterable[object]) -
     return Distribution(dict(zip(outcomes, Repairs().weights(list(probabilities), ""))))
 
 
-def _as_meant(row: Sequence[object], are_singles: bool) -> list[int] | None:
-    """If its numbers miss 1 by more than doubles do, a row of singles was computed in single precision."""
-    most = 10 ** (floats.TYPED_DIGITS if are_singles else floats.MOST_PLACES)
-    if (weights := _simple_weights(map(floats.as_meant, row), most)) or not are_singles:
-        return weights
-    weights = _simple_weights((floats.as_meant(number, is_single=True) for number in row), most)
-    return weights if weights and abs(sum(map(floats.as_meant, row), ZERO) - 1) > _DOUBLES_MISS else None
-
-
-def _simple_weights(meant: Iterable[Fraction], most: int) -> list[int] | None:
-    """Those of the fractions, if no denominator is above `most` and they are a distribution."""
-    row = []
-    for fraction in meant:
-        if fraction.denominator > most:
+def _simple_weights(row: Sequence[object], are_singles: bool) -> list[int] | None:
+    """Those of the fractions that the numbers stand for, if these are all simple and are a distribution."""
+    meant = []
+    for number in row:
+        meant.append(floats.as_meant(number, are_singles))
+        if meant[-1].denominator > 10 ** (floats.TYPED_DIGITS if are_singles else floats.MOST_PLACES):
             return None
-        row.append(fraction)
-    weights, one = _over_one_denominator(row)
+    weights, one = _over_one_denominator(meant)
     return weights if sum(weights) == one and min(weights) >= 0 else None
+
+
+def _is_nothing(number: object, weight: int, one: int, are_singles: bool) -> bool:
+    """Whether a number, which is weight/one, is only what a subtraction left."""
+    return weight <= 0 or (weight * floats.SINGLE <= one and floats.as_meant(number, are_singles) == 0)
 
 
 def _over_one_denominator(row: Sequence[object]) -> tuple[list[int], int]:
@@ -146,6 +145,6 @@ def _integer_ratio(number: object) -> tuple[int, int]:
 
 
 def _shown(total: Fraction, has_decimals: bool) -> str:
-    if abs(total - 1) < _PRINTED_MISS:
+    if abs(total - 1) * _PRINTED_SUM < 1:
         return f"1 {'+' if total > 1 else '−'} {to_decimal(abs(total - 1), Context(prec=3)):g}"
     return f"{to_decimal(total, Context(prec=15)):g}" if has_decimals else short_text(total, 15)

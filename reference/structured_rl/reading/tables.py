@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from itertools import compress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from structured_rl.errors import InputError, InvalidModel
 from structured_rl.exact.distributions import Distribution, Outcome
@@ -97,9 +97,10 @@ def listed(value: object, what: str) -> list[object]:
         return value
     if hasattr(value, "toarray"):
         value = value.toarray()
-    if hasattr(value, "__array__") and not _becomes_a_list(value):
-        value = value.__array__()
-    if hasattr(value, "tolist") and _becomes_a_list(value):
+    if hasattr(value, "__array__"):
+        value = as_array(value)
+    # Single precision keeps its type, since a Python float would turn its 0.1 into 0.10000000149.
+    if hasattr(value, "tolist") and getattr(value, "itemsize", 8) == 8:
         value = value.tolist()
     is_scalar = getattr(value, "ndim", None) == 0
     if is_scalar or isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Collection):
@@ -107,9 +108,11 @@ def listed(value: object, what: str) -> list[object]:
     return list(value)
 
 
-def _becomes_a_list(value: object) -> bool:
-    """Single precision keeps its type, since a Python float would turn its 0.1 into 0.10000000149."""
-    return hasattr(value, "tolist") and getattr(value, "itemsize", 8) == 8
+def as_array(value: Any) -> Any:
+    """That of NumPy. Masked entries would otherwise count with the values that they hide."""
+    if hasattr(value, "filled") and value.mask.any():
+        raise InvalidModel("some entries are masked; pass R.filled(-np.inf) to drop those actions, or R.filled(0)")
+    return value.__array__()
 
 
 def nested(table: object, what: str) -> list[list[object]]:
