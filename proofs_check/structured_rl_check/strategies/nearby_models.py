@@ -64,7 +64,7 @@ def confusing_model(draws: HypothesisDraws, setting: Setting, structure: Structu
     for z in draws.sample(targets, len(targets)):
         expected_bias = {NextState(z, y): setting.bias[y] for y in phi.states}
         far = polytope.farthest_with_little_change(dict([(Mean(z), ONE), *expected_bias.items()]))
-        if far and _is_better(setting, z, far[z]):
+        if far and setting.challenges(z, far[z]):
             return between(start, far, _share(draws, setting, z, start[z], far[z], "past"))
     return None
 
@@ -87,10 +87,6 @@ def _any_kernel(draws: HypothesisDraws, phi: MDP) -> Kernel:
     return draws.kernel(phi.states, reward_laws())
 
 
-def _is_better(setting: Setting, z: Pair, kernel: Kernel) -> bool:
-    return kernel.value(setting.bias) > setting.threshold(z)
-
-
 def _can_become_better(setting: Setting, z: Pair) -> bool:
     return 1 + setting.bias.highest > setting.threshold(z)
 
@@ -100,7 +96,7 @@ def _near_threshold(draws: HypothesisDraws, setting: Setting, z: Pair, side: _Si
     own, h = setting.model[z], setting.bias
     best = Kernel(Distribution({h.index(h.highest): 1}), bernoulli(ONE))
     far = draws.choice([best, Kernel(own.p, best.q), Kernel(best.p, own.q), None]) or _any_kernel(draws, setting.model)
-    if not _is_better(setting, z, far):
+    if not setting.challenges(z, far):
         far = best
     share = _share(draws, setting, z, own, far, side)
     return blend((1 - share, own), (share, far))
@@ -108,7 +104,8 @@ def _near_threshold(draws: HypothesisDraws, setting: Setting, z: Pair, side: _Si
 
 def _share(draws: HypothesisDraws, setting: Setting, z: Pair, start: Kernel, far: Kernel, side: _Side) -> Fraction:
     """How far to go from `start` toward `far`, to stop on that side of the threshold and short of `far`."""
-    level = setting.gain + setting.bias[z[0]]
+    level = setting.threshold(z)
+    assert isinstance(level, Fraction)
     low, high = start.value(setting.bias), far.value(setting.bias)
     tie = (level - low) / (high - low) if low < level else ZERO
     if side == "at":

@@ -16,7 +16,7 @@ from structured_rl.spec.relaxations import covering_set, lifted_threshold
 from structured_rl.spec.setting import Setting
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
 from structured_rl.witness.proofs import CoveringProof, require
-from structured_rl.witness.structured import model_of
+from structured_rl.witness.structured import check_change
 
 Program: TypeAlias = Callable[[Minimiser], Real]
 """The specification's P, K_un or K_lip, with every argument but the last."""
@@ -62,7 +62,7 @@ def _kinf_bounds(setting: Setting, z: Pair, u: Real, witness: KinfWitness | None
     trivial = trivial_kinf(phi, h, u)
     if witness is None:
         return (ZERO, INFINITY) if trivial is None else (trivial, trivial)
-    model_of(setting, {z: witness.alternative})
+    check_change(setting, z, witness.alternative)
     upper = divergence(phi, witness.alternative)
     passes = setting.passes(witness.alternative.value(h), u) and upper is not INFINITY
     require(passes, f"the alternative for {where} is not confusing")

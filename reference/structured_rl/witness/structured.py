@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from structured_rl.errors import NotApplicable
+from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Operand, Real
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.spec.confusing import is_challenging
@@ -14,7 +14,7 @@ from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
 from structured_rl.witness.lagrangian import proved_information
-from structured_rl.witness.proofs import Alternative, Argument, FalseProof, StructuredProof, both_ends, require
+from structured_rl.witness.proofs import Alternative, Argument, StructuredProof, both_ends, require
 from structured_rl.witness.targets import Target, target_at
 
 
@@ -65,18 +65,20 @@ def check_alternative(setting: Setting, conditions: Sequence[Condition], alterna
 
 
 def model_of(setting: Setting, changes: Mapping[Pair, Kernel]) -> MDP:
-    """φ with these changes, once they are shown to make a model."""
-    phi = setting.model
-    for (x, a), kernel in changes.items():
-        require(x in phi.states and a in phi.actions(x), f"the model has no pair {x, a}")
-        require(all(y in phi.states for y in kernel.p), "an alternative leads to a state that does not exist")
-        if x not in setting.left_out:
-            require(setting.left_out.isdisjoint(kernel.p), "an alternative leads to a state that is left out")
-            try:
-                _ = kernel.q
-            except NotApplicable as cause:
-                raise FalseProof(f"the alternative at {phi.names.pair((x, a))} is not a kernel: {cause}") from None
-    return phi.changed(changes)
+    for z, kernel in changes.items():
+        check_change(setting, z, kernel)
+    return setting.model.changed(changes)
+
+
+def check_change(setting: Setting, z: Pair, kernel: Kernel) -> None:
+    """That an alternative may have this kernel at z."""
+    phi, (x, a) = setting.model, z
+    require(x in phi.states and a in phi.actions(x), f"the model has no pair {z}")
+    require(all(y in phi.states for y in kernel.p), "an alternative leads to a state that does not exist")
+    if x not in setting.left_out:
+        require(setting.left_out.isdisjoint(kernel.p), "an alternative leads to a state that is left out")
+        is_law = isinstance(kernel.reward, Distribution) and all(0 <= value <= 1 for value in kernel.reward)
+        require(is_law, f"the alternative at {z} is not a kernel: its reward needs a law on [0, 1]")
 
 
 def weights_of(setting: Setting, alternative: Alternative) -> dict[Pair, Real]:

@@ -132,7 +132,7 @@ class Subproblem:
             self._working.update(i for law in hint for i in region.touching[law])
             constraints = {i: region.constraints[i] for i in sorted(self._working)}
             system = System(region.setting, constraints, self.target, region.pinned)
-            self._program = ConvexProgram(system, region.conditions, region.solver)
+            self._program = ConvexProgram(system, region.conditions)
         self._program.solve(question.eta, question.accuracy, hint, hasty)
         if is_large(region.setting):
             region.last_steps = self._program.steps()

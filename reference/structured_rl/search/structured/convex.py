@@ -11,7 +11,7 @@ from structured_rl.exact.infinity import INFINITY
 from structured_rl.search.structured import newton
 from structured_rl.search.structured.arguments import completed
 from structured_rl.search.structured.faces import Face, exact_face, nearest_point
-from structured_rl.search.structured.quadratic import Array, QuadraticSolver
+from structured_rl.search.structured.quadratic import Array
 from structured_rl.search.structured.rounding import Rounding
 from structured_rl.search.structured.scaling import FloatSystem
 from structured_rl.search.structured.systems import Law, System
@@ -23,10 +23,10 @@ from structured_rl.witness.proofs import Alternative, Multipliers
 class ConvexProgram:
     """It is solved for one η after another, each time from the last solution."""
 
-    def __init__(self, system: System, conditions: Sequence[Condition], solver: QuadraticSolver) -> None:
+    def __init__(self, system: System, conditions: Sequence[Condition]) -> None:
         self.system = system
         self.conditions = conditions
-        self.floats = FloatSystem(system, solver)
+        self.floats = FloatSystem(system)
         self.multipliers: Multipliers | None = None
         """Those of the last solution, or those that prove that the system has no model."""
         self.is_empty = False

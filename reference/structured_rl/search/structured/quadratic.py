@@ -1,7 +1,7 @@
 """Convex quadratic programs in floating point, by Clarabel."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import clarabel
 import numpy as np
@@ -28,49 +28,30 @@ class QuadraticProgram:
     equalities: int
 
 
-class QuadraticSolver:
-    """Keeps Clarabel's analysis of the last matrix, which is a third of the work, for the next with the same shape."""
+def solve(program: QuadraticProgram, dual_slack: float) -> tuple[Array | None, Array]:
+    """A minimiser and its multipliers, or None and the multipliers that may show that no point is feasible.
 
-    def __init__(self) -> None:
-        self._shape: object = None
-        self._clarabel: Any = None
-
-    def solve(self, program: QuadraticProgram, dual_slack: float) -> tuple[Array | None, Array]:
-        """A minimiser and its multipliers, or None and the multipliers that may show that no point is feasible.
-
-        The residual of the multipliers may be `dual_slack` times that of the minimiser.
-        """
-        attempts = []
-        for regularisation, refined in _ATTEMPTS:
-            found = self._attempt(program, regularisation, refined)
-            if "Infeasible" in str(found.status):
-                if refined:
-                    return None, np.array(found.z)
-                continue
-            errors = [found.r_prim, abs(found.obj_val - found.obj_val_dual), found.r_dual / dual_slack]
-            error = np.nan_to_num(errors, nan=np.inf).max()
-            attempts.append((error, found))
-            if error < 100 * _TOLERANCE and (refined or str(found.status) == "Solved"):
-                break
-        error, best = min(attempts, key=lambda attempt: attempt[0])
-        feasible = error < 1e100 and best.r_prim < 1e-6
-        return np.array(best.x) if feasible else None, np.array(best.z)
-
-    def _attempt(self, program: QuadraticProgram, regularisation: float, refined: bool) -> Any:
-        matrix, size = program.matrix, len(program.slope)
-        shape = matrix.indptr.tobytes(), matrix.indices.tobytes(), program.equalities, regularisation, refined
-        if shape == self._shape:
-            self._clarabel.update(
-                P=program.curvature.tolist(), q=program.slope.tolist(), A=matrix.data.tolist(), b=program.room.tolist()
-            )
-        else:
-            hessian = sparse.csc_array((program.curvature, np.arange(size), np.arange(size + 1)), shape=(size, size))
-            inequalities = len(program.room) - program.equalities
-            cones = [clarabel.ZeroConeT(program.equalities), clarabel.NonnegativeConeT(inequalities)]
-            settings = _settings(regularisation, refined)
-            self._clarabel = clarabel.DefaultSolver(hessian, program.slope, matrix, program.room, cones, settings)
-            self._shape = shape
-        return self._clarabel.solve()
+    The residual of the multipliers may be `dual_slack` times that of the minimiser.
+    """
+    size = len(program.slope)
+    hessian = sparse.csc_array((program.curvature, np.arange(size), np.arange(size + 1)), shape=(size, size))
+    cones = [clarabel.ZeroConeT(program.equalities), clarabel.NonnegativeConeT(len(program.room) - program.equalities)]
+    attempts = []
+    for regularisation, refined in _ATTEMPTS:
+        settings = _settings(regularisation, refined)
+        found = clarabel.DefaultSolver(hessian, program.slope, program.matrix, program.room, cones, settings).solve()
+        if "Infeasible" in str(found.status):
+            if refined:
+                return None, np.array(found.z)
+            continue
+        errors = [found.r_prim, abs(found.obj_val - found.obj_val_dual), found.r_dual / dual_slack]
+        error = np.nan_to_num(errors, nan=np.inf).max()
+        attempts.append((error, found))
+        if error < 100 * _TOLERANCE and (refined or str(found.status) == "Solved"):
+            break
+    error, best = min(attempts, key=lambda attempt: attempt[0])
+    feasible = error < 1e100 and best.r_prim < 1e-6
+    return np.array(best.x) if feasible else None, np.array(best.z)
 
 
 def _settings(regularisation: float, refined: bool) -> clarabel.DefaultSettings:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from structured_rl.search.structured.quadratic import Array, QuadraticSolver
+from structured_rl.search.structured.quadratic import Array
 from structured_rl.search.structured.systems import Law, laws_of
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
@@ -41,7 +41,6 @@ class Region:
             for law in self.laws[i]:
                 self.touching[law].append(i)
         self.broken_by_phi = [i for i, each in self.constraints.items() if not each.holds(setting.model)]
-        self.solver = QuadraticSolver()
         self.last_steps: dict[Law, Array] = {}
         """In a large model, the steps of the laws that the last solution moved. The next case starts from them."""
         self.useful: set[int] = set()

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from scipy import sparse
 
-from structured_rl.search.structured.quadratic import Array, QuadraticProgram, QuadraticSolver
+from structured_rl.search.structured.quadratic import Array, QuadraticProgram, solve
 from structured_rl.search.structured.systems import System
 
 _REACH = 100.0
@@ -38,9 +38,8 @@ class FloatSystem:
     `place` holds the new position of each row. `unit` is how far φ itself is from meeting them all.
     """
 
-    def __init__(self, system: System, solver: QuadraticSolver) -> None:
+    def __init__(self, system: System) -> None:
         self.system = system
-        self._solver = solver
         rows, size = system.rows, len(system.base)
         self.base = _floats(system.base)
 
@@ -49,9 +48,7 @@ class FloatSystem:
         self.scales[list(system.rewards)] = 1
         self.finest_scale = float(self.scales.min(initial=1))
 
-        # The target's row is padded with zeros, so that systems which differ only there have matrices of one shape.
-        target = {i: rows[0].terms.get(i, 0) for i in range(system.probabilities)}
-        terms = [target, *(row.terms for row in rows[1:])]
+        terms = [row.terms for row in rows]
         row_of = np.repeat(np.arange(len(rows)), [len(each) for each in terms])
         column_of = np.array([i for each in terms for i in each], int)
         entries = _floats(k for each in terms for k in each.values()) * self.scales[column_of]
@@ -67,7 +64,7 @@ class FloatSystem:
         places = np.concatenate([self.place[row_of], self.place_of_sign])
         columns = np.concatenate([column_of, np.arange(size)])
         self.matrix = sparse.csc_array((values, (places, columns)), shape=(len(place), size))
-        self.matrix.sort_indices()  # Clarabel takes new entries in this order, which SciPy 1.13.0 does not make.
+        self.matrix.sort_indices()  # Clarabel needs this order, which SciPy 1.13.0 does not make.
 
         self.room = np.zeros(len(place))
         self.room[self.place] = _floats(row.room for row in rows) / self.norms
@@ -106,7 +103,7 @@ class FloatSystem:
             program = QuadraticProgram(
                 curvature * lengths**2 / size, slope * lengths / size, self.matrix, near_room, self.equalities
             )
-            x, duals = self._solver.solve(program, dual_slack=10 * max(unit, 1e-6))
+            x, duals = solve(program, dual_slack=10 * max(unit, 1e-6))
             far = room > _REACH * unit
             if not far.any():
                 break
