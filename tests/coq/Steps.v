@@ -32,16 +32,6 @@ Proof.
   nra.
 Qed.
 
-Definition whole (n : nat) : Q := inject_Z (Z.of_nat n).
-
-Lemma whole_is n : Q2R (whole n) = INR n.
-Proof.
-  unfold Q2R.
-  simpl.
-  rewrite INR_IZR_INZ.
-  field.
-Qed.
-
 Lemma some_below_iff n test : some_below n test = true ↔ ∃ i : below n, test i = true.
 Proof.
   split; [apply some_below_sound|].
@@ -79,20 +69,33 @@ Proof.
   now destruct (Nat.eqb_spec a' a) as [->%same_number|].
 Qed.
 
+(* As steps_with, in binary numbers, which Coq adds far faster. *)
+Fixpoint count (test : Pair → Reward → State → bool) (past : History) (x : State) : Q :=
+  match past with
+  | nil => 0
+  | (z, v) :: earlier =>
+    let before := count test earlier (state z) in
+    if test z v x then Z.succ (Qnum before) # 1 else before
+  end.
+
 Lemma steps_with_ext one other past : (∀ z v y, one z v y = other z v y) →
-  ∀ x, INR (steps_with one past x) = Q2R (whole (steps_with other past x)).
+  ∀ x, INR (steps_with one past x) = Q2R (count other past x).
 Proof.
   intros same x.
-  rewrite whole_is.
-  f_equal.
-  revert x.
-  induction past as [|[z v] past IH]; intros x; cbn [steps_with]; [easy|].
-  now rewrite IH, same.
+  replace (count other past x) with (Z.of_nat (steps_with one past x) # 1)%Q.
+  - unfold Q2R.
+    simpl.
+    rewrite INR_IZR_INZ.
+    field.
+  - revert x.
+    induction past as [|[z v] past IH]; intros x; cbn [steps_with count]; [easy|].
+    rewrite <- IH, same.
+    destruct other; cbn [Qnum]; f_equal; lia.
 Qed.
 
-Definition plays past x (y a : nat) : Q := whole (steps_with (fun z _ _ => is_pair y a z) past x).
+Definition plays past x (y a : nat) : Q := count (fun z _ _ => is_pair y a z) past x.
 Definition visits_of past (x : State) (y : nat) : Q :=
-  whole (steps_with (fun z _ _ => state z =? y)%nat past x) + if (x =? y)%nat then 1 else 0.
+  count (fun z _ _ => state z =? y)%nat past x + if (x =? y)%nat then 1 else 0.
 
 Lemma plays_is past x z : N_pair past x z = Q2R (plays past x (state z) (action z)).
 Proof.
@@ -110,7 +113,7 @@ Qed.
 
 Definition is_empirical past x (table : Table) (y a : nat) : bool :=
   let is_share chance test :=
-    Qeq_bool (chance * plays past x y a) (whole (steps_with (fun z v next => is_pair y a z && test v next) past x)) in
+    Qeq_bool (chance * plays past x y a) (count (fun z v next => is_pair y a z && test v next) past x) in
   less 0 (plays past x y a) &&
   all_below state_count (fun i => is_share (nth i (next_law (table y a)) 0%Q) (fun _ (next : State) => next =? i)%nat) &&
   all_below reward_count (fun i => is_share (nth i (reward_law (table y a)) 0%Q) (fun (v : Reward) _ => v =? i)%nat).
@@ -258,7 +261,8 @@ Proof.
   generalize (Q2R (gap_at (state z) (action z))).
   intros δ ? ?.
   assert (0 < δ * δ) by nra.
-  assert (2 * (Q2R H + 1) ^ 2 / δ ^ 2 * δ * δ = Q2R 2 * (Q2R H + Q2R 1) * (Q2R H + Q2R 1)) by (unfold Q2R at 2 4 6; simpl; field; lra).
+  assert (2 * (Q2R H + 1) ^ 2 / δ ^ 2 * δ * δ = Q2R 2 * (Q2R H + Q2R 1) * (Q2R H + Q2R 1))
+    by (unfold Q2R at 2 4 6; simpl; field; lra).
   set (rate := _ / δ ^ 2) in *.
   split; [split; [lra|]|]; apply (Rmult_le_reg_r (δ * δ)); lra.
 Qed.
@@ -391,8 +395,8 @@ Definition candidate : nat → bool :=
        then fun a => gapless x a || lacks x a
        else gapless x.
 
-Definition is_chosen (a : nat) : bool :=
-  candidate a && all_below (action_count x) (fun b => implb (candidate b) (Qle_bool (N x a) (N x b))).
+Definition is_chosen : nat → bool := let among := candidate in
+  fun a => among a && all_below (action_count x) (fun b => implb (among b) (Qle_bool (N x a) (N x b))).
 
 Variable rule : Rule.
 Hypotheses (decoupled : decouples (F_t algorithm) (rate_by rule)) (rates : rates_within rule).
@@ -521,7 +525,8 @@ Proof.
     split; intros all b; generalize (all b) (each_pair (at_state x b));
       rewrite Bool.implb_true_iff, best_is, !Bool.andb_true_iff, plays_is; intros holds [[[[[_ decided] _] _] _] _];
       apply (outside_decides (log_squared_within x)), proj1 in decided; rewrite Q2R_minus, RMicromega.Q2R_1 in decided;
-      intros inside; specialize (holds inside); [apply decided|apply decided in holds]; unfold N in *; cbn [state action at_state projT1 projT2] in *; lra. }
+      intros inside; specialize (holds inside); [apply decided|apply decided in holds];
+      unfold N in *; cbn [state action at_state projT1 projT2] in *; lra. }
   assert (estimate : estimates past x ↔ some_below (action_count x) (fun a => under (N x a) (level_in e)) = true).
   { rewrite some_below_iff.
     unfold estimates.
@@ -547,8 +552,10 @@ Proof.
   rewrite (branch_is _ exploit).
   destruct (all_pairs (fun y a => best y a || _ && _)); [apply least_played_is; intros; apply best_is|].
   assert (explore : ∀ test : nat → bool, (∃ η, explores_at algorithm s η) →
-    (∀ η b, explores_at algorithm s η → N_pair past x (at_state x b) ≤ Rbar_mult (η (at_state x b)) γ_t ↔ test b = true) →
-    (∃ η, explores_at algorithm s η ∧ least_played past x (fun b => N_pair past x (at_state x b) ≤ Rbar_mult (η (at_state x b)) γ_t) a) ↔
+    (∀ η b, explores_at algorithm s η →
+       N_pair past x (at_state x b) ≤ Rbar_mult (η (at_state x b)) γ_t ↔ test b = true) →
+    (∃ η, explores_at algorithm s η ∧
+       least_played past x (fun b => N_pair past x (at_state x b) ≤ Rbar_mult (η (at_state x b)) γ_t) a) ↔
     test a && all_below (action_count x) (fun b => implb (test b) (Qle_bool (N x a) (N x b))) = true).
   { intros test [η some] same.
     split; [intros (η' & other & least); revert least|intros chosen; exists η; split; [easy|]; revert chosen];
@@ -648,14 +655,13 @@ Proof.
   destruct Rle_dec; split_Rabs; lra.
 Qed.
 
-Ltac unfold_ranges :=
-  repeat (apply Forall_cons || apply Forall_nil || apply conj);
-  cbn [zeta_t gamma_t rounding printed repaired];
-  unfold printed_zeta, printed_gamma, estimation_level.
 Ltac check_ranges :=
   unfold ranges_hold, within;
   let states := eval vm_compute in (seq 0 state_count) in change (seq 0 state_count) with states;
-  unfold_ranges; rewrite ?log_is; numbers; (lra || interval with (i_prec 60)).
+  repeat (apply Forall_cons || apply Forall_nil || apply conj);
+  cbn [zeta_t gamma_t rounding printed repaired];
+  unfold printed_zeta, printed_gamma, estimation_level;
+  rewrite ?log_is; numbers; (lra || interval with (i_prec 60)).
 
 Ltac check_step listed evidence decouples rates_sound :=
   eapply (allows_these_if _ listed evidence);

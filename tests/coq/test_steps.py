@@ -33,7 +33,7 @@ EDITS_TO_THE_REPAIR = [
     (algorithm.eta_t, "return INFINITY", "return ZERO if F_t and not setting.is_optimal(z) else INFINITY"),
     (RestrictedSetting.gapless_as_optimal.func, "if gap == 0", "if 3 * gap < 2"),
     (make_algorithm, "repaired=True", "repaired=False"),
-    (make_algorithm, "_zeta_function(0)", "None"),
+    (make_algorithm, "partial(_zeta_at, ZERO)", "None"),
 ]
 
 

@@ -107,18 +107,13 @@ def generated_cases(claim: Claim, result: ClaimResult) -> int:
 
 def unconfirmed_proofs(claims: Sequence[Claim], progress: Progress = silent) -> dict[str, ClaimFailure]:
     """Compile the Coq development. The result has each claim whose theorems Coq did not confirm."""
+    replay = "structured-rl-check proofs"
     try:
         confirmed = development.check_proofs(progress)
     except development.ProofFails as error:
-        reasons = {claim.id: f"the Coq development does not check: {error}" for claim in claims}
-    else:
-        reasons = {
-            claim.id: f"Coq has no theorem {name}"
-            for claim in claims
-            for name in claim.theorems
-            if name not in confirmed
-        }
-    return {name: ClaimFailure(reason, "structured-rl-check proofs") for name, reason in reasons.items()}
+        return {claim.id: ClaimFailure(f"the Coq development does not check: {error}", replay) for claim in claims}
+    missing = {claim.id: name for claim in claims for name in claim.theorems if name not in confirmed}
+    return {claim: ClaimFailure(f"Coq has no theorem {name}", replay) for claim, name in missing.items()}
 
 
 def _sampled(claim: Sampled, batch: Batch) -> ClaimResult:

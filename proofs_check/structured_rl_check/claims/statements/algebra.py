@@ -3,7 +3,6 @@
 A hypothesis such as b ≥ a is written into the symbols, as b = a + s with a new s ≥ 0.
 """
 
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import cast
 
@@ -11,7 +10,6 @@ import sympy
 from sympy import Expr
 
 from structured_rl.spec import relaxations
-from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl_check.claims.claim import Algebra, Facts
 
@@ -21,44 +19,26 @@ level = sympy.Symbol("level", real=True)
 _Z, _TARGET = (0, 0), (1, 0)
 
 
-@dataclass(frozen=True)
-class _SymbolicSetting:
-    """What a weight w(z, z′) reads from a setting. The symbols H and level stand for the span and g + h(x′)."""
-
-    target_gap: Expr = None
-    """δ*(z′)."""
-    value: Expr = None
-    """Q_φ(z)."""
-    span: Expr = H
-
-    def gap(self, z: Pair) -> Expr:
-        return {_TARGET: self.target_gap}[z]
-
-    def threshold(self, z: Pair) -> Expr:
-        return {_TARGET: level}[z]
-
-    @property
-    def model(self) -> object:
-        return {_Z: SimpleNamespace(value=lambda h: self.value)}
-
-    @property
-    def bias(self) -> None:
-        return None
+def _setting(gap: Expr = None, value: Expr = None) -> Setting:
+    """What a weight w(z, z′) reads: δ*(z′), Q_φ(z), and the symbols H and level for the span and g + h(x′)."""
+    model = {_Z: SimpleNamespace(value=lambda h: value)}
+    parts = SimpleNamespace(model=model, bias=None, span=H, gap={_TARGET: gap}.get, threshold={_TARGET: level}.get)
+    return cast(Setting, parts)
 
 
 def paper_weight(gap: Expr, distance: Expr) -> Expr:
     """Equation (3), where δ*(z′) is the gap and c(z, z′) the distance."""
-    return relaxations.paper_weight(cast(Setting, _SymbolicSetting(target_gap=gap)), _Z, _TARGET, distance)
+    return relaxations.paper_weight(_setting(gap=gap), _Z, _TARGET, distance)
 
 
 def lifted_threshold(distance: Expr) -> Expr:
-    return relaxations.lifted_threshold(cast(Setting, _SymbolicSetting()), _TARGET, distance)
+    return relaxations.lifted_threshold(_setting(), _TARGET, distance)
 
 
 def sharp_weight(shortfall: Expr, distance: Expr) -> Expr:
     """The sharp weight, where Q_φ(z) lies that far below u."""
-    setting = _SymbolicSetting(value=lifted_threshold(distance) - shortfall)
-    return relaxations.sharp_weight(cast(Setting, setting), _Z, _TARGET, distance)
+    setting = _setting(value=lifted_threshold(distance) - shortfall)
+    return relaxations.sharp_weight(setting, _Z, _TARGET, distance)
 
 
 def at_least(left: Expr, right: Expr, square: Expr = sympy.S.Zero) -> bool:

@@ -1,5 +1,6 @@
 """An error, a typo and some caveats, each with a stored counterexample."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import structured_rl as srl
@@ -23,14 +24,10 @@ _THREE_ARMS = Lipschitz([0], [0, "7/8", 1], 1, 1)
 _TWO_STATES = Lipschitz([0, "1/8"], [0, 1], 1, 1)
 
 
-def _two_states(*means: str) -> MDP:
+def _two_states(means: Sequence[str]) -> MDP:
     """Arm 0 of the three becomes action 0 of both states, and arms 1 and 2 become their actions 1."""
     best, first, second = means
     return srl.MDP([[["1/2", "1/2"]] * 2] * 2, [[best, first], [best, second]])
-
-
-def _three_arms(*means: str) -> MDP:
-    return bandit(means)
 
 
 @Refuted(
@@ -121,9 +118,9 @@ def decoupling() -> Facts:
     corrected="decoupling",
 )
 def decoupling_under_structure() -> Facts:
-    for form, model, structure in ("three arms", _three_arms, _THREE_ARMS), ("two states", _two_states, _TWO_STATES):
-        phi, both = model("1/2", "1/4", "1/4"), model("1/2", "5/8", "5/8")
-        halves = model("1/2", "5/8", "1/4"), model("1/2", "1/4", "5/8")
+    for form, model, structure in ("three arms", bandit, _THREE_ARMS), ("two states", _two_states, _TWO_STATES):
+        phi, both = model(["1/2", "1/4", "1/4"]), model(["1/2", "5/8", "5/8"])
+        halves = model(["1/2", "5/8", "1/4"]), model(["1/2", "1/4", "5/8"])
         yield f"with {form}, φ = (1/2, 1/4, 1/4) is Lipschitz", violation(phi, structure) is None
         yield "ψ₀ = (1/2, 5/8, 5/8) is confusing", bool(lower_bounds.is_confusing(phi, both, structure))
         yield "but either change alone leaves Φ", all(violation(half, structure) for half in halves)
@@ -141,8 +138,8 @@ def decoupling_under_structure() -> Facts:
 )
 def lip_inclusion() -> Facts:
     eta: Rates = {(0, 1): Fraction(512)}
-    for form, model, structure in ("three arms", _three_arms, _THREE_ARMS), ("two states", _two_states, _TWO_STATES):
-        phi, psi = model("1/2", "7/16", "0"), model("1/2", "7/16", "17/32")
+    for form, model, structure in ("three arms", bandit, _THREE_ARMS), ("two states", _two_states, _TWO_STATES):
+        phi, psi = model(["1/2", "7/16", "0"]), model(["1/2", "7/16", "17/32"])
         yield f"with {form}, φ = (1/2, 7/16, 0) is outside Φ", violation(phi, structure) is not None
         yield "η = (0, 512, 0) is in F_lip", eta in F_lip(lower_bounds.setting(phi), structure)
         yield "ψ = (1/2, 7/16, 17/32) is confusing", bool(lower_bounds.is_confusing(phi, psi, structure))

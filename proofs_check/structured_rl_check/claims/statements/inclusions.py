@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from structured_rl.search.tilting import propose_kinf
 from structured_rl.spec.covering import Covering
 from structured_rl.spec.model import MDP
-from structured_rl.spec.relaxations import F_lip, F_un, covering_set, kl_weight, sharp_weight
+from structured_rl.spec.relaxations import F_lip, F_un, Weight, covering_set, kl_weight, sharp_weight
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure, violation
 from structured_rl.structures.intersection import lipschitz_part
@@ -50,18 +50,16 @@ def _F_lip(setting: Setting, structure: Structure) -> Covering:
     return F_lip(setting, structure)
 
 
-def _sharp_set(setting: Setting, structure: Structure) -> Covering:
-    return covering_set(setting, sharp_weight, lipschitz_part(structure))
-
-
-def _kl_set(setting: Setting, structure: Structure) -> Covering:
-    return covering_set(setting, partial(kl_weight, propose_kinf), lipschitz_part(structure))
+def _weighted(weight: Weight, setting: Setting, structure: Structure) -> Covering:
+    return covering_set(setting, weight, lipschitz_part(structure))
 
 
 def _inside(problems: Problems, rate_set: RateSet, twin_factor: int, certify: bool = False) -> Property:
     return partial(inclusion, problems, rate_set, certify=certify, twin_factor=twin_factor)
 
 
+_sharp_set = partial(_weighted, sharp_weight)
+_kl_set = partial(_weighted, partial(kl_weight, propose_kinf))
 _CONSTRUCTED = "Every vertex of the set has Σ η KL ≥ 1 against a constructed confusing model."
 _CERTIFIED = "Multipliers prove a vertex of the set feasible against every confusing model."
 

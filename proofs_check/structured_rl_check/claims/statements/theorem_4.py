@@ -38,19 +38,14 @@ def theorem_4() -> Facts:
     return _cause("del")
 
 
-@Refuted(
-    "theorem-4-simplified",
-    "5",
-    "Theorem 4",
-    "On F_un and on F_lip, as we read them, DEL(γ) has lim sup R_T / log T ≤ (1 + γ) K_un and (1 + γ) K_lip.",
-    "as in Theorem 4",
+theorem_4_simplified = replace(
+    theorem_4,
+    id="theorem-4-simplified",
+    text="On F_un and on F_lip, as we read them, DEL(γ) has lim sup R_T / log T ≤ (1 + γ) K_un and (1 + γ) K_lip.",
     erratum="caveat",
-    theorems=("theorem_4_is_false", "theorem_4_is_false_with_F_lip", "algorithms_can_be_followed"),
+    theorems=(*theorem_4.theorems, "theorem_4_is_false_with_F_lip"),
     paper="It says this of sets that its supplement defines. We have not seen it, so we refute only our ruling 6.",
-    corrected="theorem-4-repaired",
-)
-def theorem_4_simplified() -> Facts:
-    return _cause("del-un")
+)(lambda: _cause("del-un"))
 
 
 @Proved(
