@@ -12,7 +12,8 @@ from structured_rl.witness.constants import check_constant, check_policy
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import CONSTANTS
 from structured_rl.witness.proofs import Alternative, CoveringProof, FalseProof, Multipliers, StructuredProof
-from structured_rl.witness.structured import check_feasible
+from structured_rl.witness.structured import rules_out
+from structured_rl.witness.targets import target_at
 
 BEST, ARM, OTHER = (0, 0), (0, 1), (0, 2)
 TINY = F(1, 10**30)
@@ -100,11 +101,8 @@ def test_a_structured_proof():
 
 def test_the_level():
     """With ν equal to the rate and no price, each bound is exactly 0."""
-    arguments = dict.fromkeys([ARM, OTHER], Multipliers(F(0), {}, {}, {}))
-    check_feasible(PROBLEM.setting, [], {}, arguments, 0)
-    for level in TINY, log(2):
-        with pytest.raises(FalseProof, match="do not rule out"):
-            check_feasible(PROBLEM.setting, [], {}, arguments, level)
+    claim = PROBLEM.setting, [], target_at(PROBLEM.setting, ARM), {}, Multipliers(F(0), {}, {}, {})
+    assert [rules_out(*claim, level) for level in (0, TINY, log(2))] == [True, False, False]
 
 
 def test_a_proof_must_be_of_its_constants_kind():

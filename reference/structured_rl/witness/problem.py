@@ -38,20 +38,21 @@ TOO_LARGE = (
 NEEDS_CONNECTED = "it is defined where the optimal pairs connect every state, and here they do not; use K_Φ itself"
 
 
-@dataclass(init=False, unsafe_hash=True)
+@dataclass(frozen=True)
 class Problem:
     """A solved model and the structure that is claimed for it."""
 
     mdp: MDP
-    structure: Structure | None
+    claimed: Structure | None
     solution: Solution
 
-    def __init__(self, mdp: MDP, structure: Structure | None, solution: Solution) -> None:
-        if structure is not None and not isinstance(structure, Structure):
+    def __post_init__(self) -> None:
+        if self.structure is not None and not isinstance(self.structure, Structure):
             raise InvalidStructure("the constants need a structure that is given by constraints, such as Lipschitz")
-        self.mdp = mdp
-        self.structure = placed_on(mdp, structure)
-        self.solution = solution
+
+    @cached_property
+    def structure(self) -> Structure | None:
+        return placed_on(self.mdp, self.claimed)
 
     @cached_property
     def not_ergodic(self) -> str | None:

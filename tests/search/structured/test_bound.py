@@ -1,4 +1,5 @@
 import math
+import random
 from fractions import Fraction as F
 
 import mpmath
@@ -6,9 +7,11 @@ import pytest
 from scipy.optimize import linprog
 
 import structured_rl as srl
+from benchmarks.structures import linear, lipschitz, unimodal
 from structured_rl.exact.functions import log
 from structured_rl.formats.examples.catalogue import CATALOGUE
 from structured_rl.formats.examples.classic import bandit
+from structured_rl.search.structured import cases
 from structured_rl.search.structured.bound import find_structured_proof
 from structured_rl.search.structured.membership import membership
 from structured_rl.spec.structure import Mean, NextState
@@ -150,3 +153,27 @@ def test_a_model_barely_inside_its_structure(digits):
     constants = [F(math.ceil(L.refine("1e-60").upper * 10**digits), 10**digits) for L in least]
     structure = srl.Intersection([srl.Lipschitz(*places, *constants, "1/2", "1/2"), srl.KnownSupport.of(mdp)])
     assert certified_bound(mdp, structure).width <= WIDTH
+
+
+@pytest.mark.parametrize("family", [unimodal, linear, lipschitz])
+def test_bandits_with_many_arms_agree_with_an_uncertified_loop(family):
+    pytest.importorskip("cvxpy")
+    from benchmarks.plain_cutting_planes import plain_bandit_bound
+
+    model = family(20, random.Random(1))
+    assert float(certified_bound(*model)) == pytest.approx(plain_bandit_bound(*model), rel=1e-4)
+
+
+def test_a_unimodal_bandit_needs_a_few_programs_for_each_arm(monkeypatch):
+    built, build = [], cases.ConvexProgram
+    monkeypatch.setattr(cases, "ConvexProgram", lambda *arguments: built.append(arguments) or build(*arguments))
+    assert certified_bound(*unimodal(33, random.Random(1))).width <= WIDTH
+    assert 33 < len(built) < 6 * 33
+
+
+def test_the_rates_of_del_are_those_of_the_release():
+    """They are fixed only to about the root of the width, so another path would change its trajectories."""
+    mdp, structure = srl.load("two-cluster:6")
+    proof = find_structured_proof(within(srl.setting(mdp), F(1, 1000)), structure.conditions(mdp), WIDTH)
+    released = [1.52724334, 0.574144496, 1.52724334, 2.77866603, 0.867263689, 2.77866603]
+    assert list(map(float, proof.rates.values())) == pytest.approx(released, rel=1e-6)
