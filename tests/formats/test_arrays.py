@@ -145,3 +145,12 @@ def test_a_masked_reward_is_not_taken_for_zero():
     with pytest.raises(srl.InputError, match=r"masked; pass R\.filled\(-np\.inf\)"):
         srl.load((P, R))
     assert srl.solve(srl.load((P, R.filled(-np.inf)))[0]).gain == (-1,)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_a_mask_is_seen_in_any_array(kind):
+    P, R = np.ones((1, 2, 1)), np.ma.array([[5, 1]], mask=[[True, False]], dtype=kind)
+    for read in lambda: srl.MDP(P, R), lambda: srl.MDP(P, list(R)), lambda: srl.load((P, list(R))):
+        with pytest.raises(srl.InputError, match="masked"):
+            read()
+    assert srl.MDP(P, np.ma.array(R.data / 5)).mean_rewards == ((1, F(1, 5)),)

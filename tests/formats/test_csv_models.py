@@ -129,3 +129,16 @@ def test_the_option_replaces_a_reward_that_depends_on_the_next_state(tmp_path):
 def test_no_law_is_asked_for_when_it_would_not_help(tmp_path):
     (tmp_path / "m.csv").write_text(HEADER + "\n0,0,0,1,0.9\n0,1,0,1,5")
     assert "outside [0, 1]; scale the rewards" in srl.bounds(*srl.load(tmp_path / "m.csv")).reasons["K_un"]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("T", "F"), ("y", "n"), ("1.000e+00", "0.000e+00"), ("1.00", ""), ("x", "No")])
+def test_every_spelling_of_an_episodes_end_counts(yes, no):
+    with pytest.raises(srl.InputError, match="line 3: this row ends an episode"):
+        from_csv(HEADER + f",done\n1,0,0,1,0,{no}\n0,0,1,1,1,{yes}", "m.csv")
+    assert from_csv(HEADER + f",done\n0,0,1,1,1,{yes}\n1,0,1,1,0.0e+00,{yes}", "m.csv").mean_rewards == ((1,), (0,))
+
+
+@pytest.mark.parametrize("thousand", ["1,000", "1.000"])
+def test_the_label_of_a_thousand_is_not_1(thousand):
+    mdp = from_csv(f"s;a;y;p;r\n1;stay;{thousand};1;1\n{thousand};go;1;1;0", "m.csv")
+    assert mdp.names.states == ("1", thousand)

@@ -115,3 +115,8 @@ def test_an_action_line_is_read_whole_or_refused(line, tmp_path):
         srl.load(path)
     path.write_text(text.replace("go[0.5]", "go [0.5]"))
     assert srl.load(path)[0][0, 0].r == F(1, 2)
+
+
+def test_a_decimal_comma_is_not_taken_for_two_rewards(tmp_path):
+    with pytest.raises(srl.InputError, match="line 20: it needs one reward for each of 1"):
+        srl.load(edited(tmp_path, ("[1/4]", "[0,25]")), reward_model="bernoulli")

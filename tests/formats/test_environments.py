@@ -126,3 +126,29 @@ def test_statisticalrl_with_bernoulli_rewards(name):
     with pytest.warns(ReadingNote, match="became bernoulli"):
         mdp, _ = srl.load(f"statisticalrl:{name}", rewards="bernoulli")
     assert mdp == srl.MDP(own.transitions, own.mean_rewards)
+
+
+def test_a_shifted_law_keeps_its_values():
+    mdp, _ = srl.load(SimpleNamespace(P=[[[(1.0, 0, False)]]], R=[[stats.bernoulli(0.25, loc=0.5)]]))
+    assert mdp[0, 0].reward == {F(1, 2): F(3, 4), F(3, 2): F(1, 4)}
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (SimpleNamespace(P=[[[(1.0, 0, False)]] * 2], R=[[0]]), r"no reward for \(state 0, action 1\)"),
+        (SimpleNamespace(P=[[[(1.0, 0, False)]]], R=[[None]]), "None is not a number"),
+        ({0: {0: [(1.0, 0, False)]}}, "no reward"),
+        ({0: {0: [(1.0, 0, 1, "False")]}}, "must be true or false"),
+    ],
+)
+def test_a_bad_table_gets_its_cause(source, cause):
+    with pytest.raises(srl.InputError, match=cause):
+        srl.load(source, termination="sink")
+
+
+def test_a_restart_shares_out_the_chance_and_the_reward_of_the_end():
+    table = {0: {0: [(1 / 3, 1, 0, False), (2 / 3, 1, 1, True)]}, 1: {0: [(1.0, 0, 0, False)]}}
+    paid = {"by_next_state": {0: 1, 1: {0: "2/5", 1: "3/5"}}}
+    expected = srl.MDP([[["1/6", "5/6"]], [[1, 0]]], [[paid], [0]])
+    assert srl.load(table, termination="restart", start=[0.25, 0.75])[0] == expected

@@ -90,3 +90,15 @@ def test_singles():
     widened = float(np.float32(0.1))
     assert are_singles([np.float32(0.5)]) and are_singles([widened, 0.5, "1/3"]) and are_singles(["0.3333333"])
     assert not any(map(are_singles, [[], [0.333333], [widened, 1 / 3], [np.float64(0.5)], [np.float16(0.5)]]))
+
+
+@pytest.mark.parametrize("digits", range(9, 18))
+def test_a_fraction_above_1_comes_back_too(digits):
+    """Spreadsheets and R print 15 digits, which leave 10/3 with an error of more than a double's."""
+    fractions = [F(top, bottom) for bottom in (3, 7, 11, 23, 37) for top in range(bottom, 12 * bottom)]
+    assert [as_meant(f"{float(exact):.{digits}g}") for exact in fractions] == fractions
+
+
+@pytest.mark.parametrize("typed", ["0.1", "0.333333", "0.1234567", "0.500000001"])
+def test_a_typed_decimal_comes_back_from_a_wide_print(typed):
+    assert as_meant(f"{float(typed):.18e}") == F(typed)

@@ -216,3 +216,12 @@ def test_the_digits_of_a_common_denominator():
     for row in [most / 2, 1 - most / 2], [most, F(1, 3)], [F(1, 2**166_666)] + [F(0)] * 1999:
         with pytest.raises(PastLimit, match=f"more than {'50' if len(row) > 2 else '100'},000 digits"):
             read(row)
+
+
+@pytest.mark.parametrize(("kind", "residue"), [(float, 2**-53), (float, -(2**-54)), (np.float32, 2**-24)])
+def test_a_residue_is_0_also_beside_numbers_that_are_not_simple(kind, residue):
+    assert read(map(kind, [1 / math.e, 1 - 1 / math.e - residue, residue]))[2] == 0
+
+
+def test_tiny_masses_to_be_normalised_are_no_residues():
+    assert float(read([2**-55, 3 * 2**-55], normalize=True)[0]) == pytest.approx(1 / 4)

@@ -8,13 +8,12 @@ from itertools import chain
 from structured_rl.errors import InputError
 from structured_rl.exact.rationals import rational
 from structured_rl.formats.fields import inside
-from structured_rl.formats.labels import labelled
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.reward_laws import law_name, means_by_next_state
 from structured_rl.formats.sheets import LIKE_THOUSANDS, Cell, Headings, Sheet, parse_sheet, sheet_text
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import Row, check_size, marks_unavailable
-from structured_rl.reading.names import Names
+from structured_rl.reading.names import Names, labelled
 from structured_rl.reading.rows import Repairs
 from structured_rl.spec import model
 

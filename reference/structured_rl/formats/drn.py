@@ -7,18 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from io import StringIO
+from itertools import takewhile
 
 from structured_rl.errors import InputError
 from structured_rl.exact.backend import to_flint, to_fraction
 from structured_rl.exact.rationals import exact_text, rational
 from structured_rl.formats.fields import inside
 from structured_rl.formats.files import UnreadableFile
-from structured_rl.formats.labels import action_names, labelled
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.formats.reward_laws import chosen_reward_model, law_of
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import Row, check_size
-from structured_rl.reading.names import Names
+from structured_rl.reading.names import action_names, labelled
 from structured_rl.reading.rewards import LAWS
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import index
@@ -26,6 +26,7 @@ from structured_rl.spec import model
 
 STORMS_LABELS = ("init", "deadlock")
 
+_SECTION = re.compile(r"@(\w+):?[ \t]*([^@]*)")
 _STATE_OR_ACTION = re.compile(r"(state|action)\s++(\S++)\s*+(?:\[([^\]]*+)\])?(.*)")
 _LABEL = re.compile(r'"([^"]++)"|([^\s"]++)')
 _STATE_LABEL = re.compile(r'[^"\s]([^"]*[^"\s])?')
@@ -84,17 +85,8 @@ def from_drn(text: str, options: Options) -> MDP:
 
 def _read_header(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
     """The text under each @key, up to @model."""
-    sections: dict[str, list[str]] = {}
-    section: list[str] = []
-    for _, line in lines:
-        if line.strip() == "@model":
-            break
-        if line.lstrip().startswith("@"):
-            key, _colon, value = line.strip()[1:].partition(":")
-            section = sections[key] = [value] if value else []
-        else:
-            section.append(line.removesuffix("\n"))
-    header = {key: "\n".join(section).strip("\n") for key, section in sections.items()}
+    text = "".join(takewhile(lambda line: line.strip() != "@model", (line for _, line in lines)))
+    header = {key: value.strip("\n") for key, value in _SECTION.findall(text)}
     if "type" not in header or "nr_states" not in header:
         raise UnreadableFile("a DRN file starts with @type and @nr_states, and lists its states after @model")
     if header["type"].strip().upper() not in ("MDP", "DTMC"):
@@ -167,7 +159,8 @@ def _check_counts(states: Sequence[_State], count: int, header: Mapping[str, str
 
 def _reward_models(listed: str, count: int) -> list[str]:
     """Storm writes a space after each name, and an unnamed model as that space alone."""
-    if len(names := listed.split()) >= count:
+    names = listed.split()
+    if len(names) >= count or (names and listed.count(" ") < count - 1):
         return names
     return [*listed.split(" "), *[""] * count][:count]
 
@@ -180,22 +173,16 @@ def _state_names(states: Sequence[_State]) -> list[str]:
 
 
 def to_drn(mdp: model.MDP) -> str:
-    """The reward model is named after the law, if one word gives it."""
+    """The reward model is named after the law, if one word gives it. Names that the format cannot hold are left out."""
     law = next((name for name, law in LAWS.items() if all(law(mdp[z].r) == mdp[z].reward for z in mdp.pairs)), "")
-    return "".join(f"{line}\n" for line in _lines(MDP.of(mdp.kernels, _writable(mdp.names)), law or "mean"))
-
-
-def _writable(names: Names) -> Names:
-    states_fit = all(_STATE_LABEL.fullmatch(name) and name not in STORMS_LABELS for name in names.states or ())
-    actions_fit = all(_ACTION_LABEL.fullmatch(name) for state in names.actions or () for name in state)
-    return Names(names.states if states_fit else None, names.actions if actions_fit else None)
-
-
-def _lines(mdp: model.MDP, reward_model: str) -> Iterator[str]:
-    yield from ("@type: MDP", "@value_type: rational", "@parameters", "", "@reward_models", reward_model)
-    yield from ("@nr_states", str(len(mdp.states)), "@nr_choices", str(len(mdp.pairs)), "@model")
+    states, actions = mdp.names.states, mdp.names.actions
+    states_fit = states and all(_STATE_LABEL.fullmatch(name) and name not in STORMS_LABELS for name in states)
+    actions_fit = actions and all(_ACTION_LABEL.fullmatch(name) for state in actions for name in state)
+    lines = ["@type: MDP", "@value_type: rational", "@parameters", "", "@reward_models", law or "mean"]
+    lines += ["@nr_states", str(len(mdp.states)), "@nr_choices", str(len(mdp.pairs)), "@model"]
     for x in mdp.states:
-        yield f"state {x} [0]" + " init" * (x == 0) + (f' "{mdp.names.state(x)}"' if mdp.names.states else "")
+        lines.append(f"state {x} [0]" + " init" * (x == 0) + (f' "{mdp.names.state(x)}"' if states_fit else ""))
         for a, kernel in enumerate(mdp.kernels[x]):
-            yield f"\taction {mdp.names.action(x, a)} [{exact_text(kernel.r)}]"
-            yield from (f"\t\t{y} : {exact_text(kernel.p[y])}" for y in sorted(kernel.p))
+            lines.append(f"\taction {mdp.names.action(x, a) if actions_fit else a} [{exact_text(kernel.r)}]")
+            lines += [f"\t\t{y} : {exact_text(kernel.p[y])}" for y in sorted(kernel.p)]
+    return "\n".join(lines) + "\n"

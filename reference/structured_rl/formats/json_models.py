@@ -45,7 +45,7 @@ def from_document(document: object, options: Options = DEFAULTS) -> tuple[MDP, S
     mdp = read_tables(given.transitions, given.rewards, names, options)
     if given.structure is None:
         return mdp, None
-    return mdp, read_structure(given.structure, mdp, Options(options.rewards, normalize=options.normalize))
+    return mdp, read_structure(given.structure, mdp, options)
 
 
 def to_document(mdp: model.MDP, structure: Structure | None = None) -> dict[str, object]:

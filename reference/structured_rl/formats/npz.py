@@ -12,12 +12,11 @@ from structured_rl.errors import InputError
 from structured_rl.exact.rationals import ZERO, rational
 from structured_rl.formats.arrays import rows_of_arrays
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, UnwritableFile
-from structured_rl.formats.labels import labelled
 from structured_rl.formats.options import DEFAULTS, Options
 from structured_rl.formats.reward_laws import law_name, means_by_next_state
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import MAX_PAIRS, Row, check_size
-from structured_rl.reading.names import Names
+from structured_rl.reading.names import Names, labelled
 from structured_rl.reading.rewards import ByNextState
 from structured_rl.reading.rows import Repairs
 from structured_rl.reading.tables import index, listed

@@ -1,7 +1,7 @@
 """Which rewards of a source to use and with which law, as the user says, and the word for a law in a file."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from structured_rl.display.numbers import counted
@@ -10,7 +10,7 @@ from structured_rl.exact.distributions import Distribution
 from structured_rl.formats.files import UnreadableFile
 from structured_rl.formats.options import ReadingNote
 from structured_rl.mdp import MDP
-from structured_rl.reading.rewards import LAWS, OUTSIDE, ByNextState, MeanOnly, Reward, awaits_law
+from structured_rl.reading.rewards import LAWS, OUTSIDE, ByNextState, MeanOnly, awaits_law
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair
 
@@ -55,7 +55,7 @@ def with_law(mdp: MDP, law: str | None) -> MDP:
         if all(0 <= mdp[z].r <= 1 for z in waiting):
             return mdp
         # Naming a law would not bring K, so do not ask for one.
-        return _with_rewards(mdp, {z: MeanOnly(mdp[z].r, OUTSIDE) for z in waiting})
+        return mdp.changed({z: Kernel(mdp[z].p, MeanOnly(mdp[z].r, OUTSIDE)) for z in waiting})
     rewards = {z: LAWS[law](mdp[z].r) for z in _pairs_open_to(law, mdp)}
     rewards = {z: new for z, new in rewards.items() if isinstance(new, Distribution) and new != mdp[z].reward}
     if replaced := [z for z in rewards if not awaits_law(mdp[z].reward)]:
@@ -65,7 +65,7 @@ def with_law(mdp: MDP, law: str | None) -> MDP:
             "as asked. Gains and gaps are those of the source; K and simulations are those of the new law"
         )
         warnings.warn(note, ReadingNote, stacklevel=4)
-    return _with_rewards(mdp, rewards)
+    return mdp.changed({z: Kernel(mdp[z].p, reward) for z, reward in rewards.items()})
 
 
 def _pairs_open_to(law: str, mdp: MDP) -> Sequence[Pair]:
@@ -82,7 +82,3 @@ def _pairs_open_to(law: str, mdp: MDP) -> Sequence[Pair]:
             "leave out --rewards (rewards=… when loading)"
         )
     return waiting
-
-
-def _with_rewards(mdp: MDP, rewards: Mapping[Pair, Reward]) -> MDP:
-    return mdp.changed({z: Kernel(mdp[z].p, reward) for z, reward in rewards.items()})

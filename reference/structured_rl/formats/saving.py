@@ -10,10 +10,10 @@ from structured_rl.formats.csv_models import to_csv
 from structured_rl.formats.drn import to_drn
 from structured_rl.formats.files import UnwritableFile, check_length, write_file
 from structured_rl.formats.json_models import to_text
-from structured_rl.formats.labels import tidy
 from structured_rl.formats.loading import from_bytes
 from structured_rl.formats.options import DEFAULTS
 from structured_rl.mdp import MDP
+from structured_rl.reading.names import tidy
 from structured_rl.reading.rewards import awaits_law
 from structured_rl.spec import model
 from structured_rl.spec.kernel import Kernel
@@ -67,15 +67,10 @@ def _losses(mdp: model.MDP, kept: MDP) -> Iterator[str]:
     is_reordered = before != after and sorted(before) == sorted(after)
     if is_reordered or kept.shape != mdp.shape:  # The pairs then cannot be compared by index.
         return
-    changed = [z for z in mdp.pairs if mdp[z] != kept[z]]
-    for z in changed:
-        if mdp[z].p != kept[z].p or mdp[z].r != kept[z].r:
-            yield f"precision, as at {mdp.names.pair(z)}"
-            break
-    for z in changed:
-        if _loses_law(mdp[z], kept[z]):
-            yield f"the reward distribution of {mdp.names.pair(z)}, keeping only means"
-            break
+    if rounded := [z for z in mdp.pairs if mdp[z].p != kept[z].p or mdp[z].r != kept[z].r]:
+        yield f"precision, as at {mdp.names.pair(rounded[0])}"
+    if lawless := [z for z in mdp.pairs if _loses_law(mdp[z], kept[z])]:
+        yield f"the reward distribution of {mdp.names.pair(lawless[0])}, keeping only means"
 
 
 def _labels(mdp: model.MDP) -> list[tuple[str, str]]:

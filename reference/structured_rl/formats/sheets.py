@@ -15,8 +15,8 @@ from typing import TypeAlias
 from structured_rl.errors import InvalidNumber
 from structured_rl.exact.rationals import exact_text, is_decimal, plain_text, rational
 from structured_rl.formats.files import FilePastLimit, UnreadableFile, write_file
-from structured_rl.formats.labels import tidy
 from structured_rl.reading.floats import as_meant
+from structured_rl.reading.names import tidy
 
 Headings: TypeAlias = Mapping[str, Collection[str]]
 """Each column's name, and its other headings. Letter case, spaces and punctuation do not count."""

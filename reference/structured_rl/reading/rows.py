@@ -1,7 +1,7 @@
 """From probabilities as people and programs write them to a distribution. There is one rule for every source.
 
 1. If the simple fractions that its numbers stand for sum to exactly 1, a row becomes these.
-2. Otherwise it is taken as written, and divided by its sum if rounding explains why that misses 1.
+2. Otherwise it is taken as written, less any residue, and divided by its sum if rounding explains why that misses 1.
 3. Any other row is refused, unless the user asks to divide it by its sum.
 """
 
@@ -57,6 +57,7 @@ class Repairs:
         is_typed = one <= 10**floats.TYPED_DIGITS and not any(map(floats.has_single_type, row[:1]))
         if is_distribution and (is_typed or set(map(type, row)) <= {Fraction, int}):
             return written
+        # Only a row that misses 1 by more than doubles do was computed in single precision.
         are_singles = abs(sum(map(abs, written)) - one) * _DOUBLES_SUM > one and floats.are_singles(row)
         if weights := _simple_weights(row, are_singles):
             repair = "held rounding errors and became simple fractions"
@@ -64,11 +65,8 @@ class Repairs:
             return written
         else:
             repair = self._why_divided(written, one, any(map(is_decimal, row)), are_singles)
-            weights = [
-                0 if _is_nothing(each, weight, one, are_singles) else weight for each, weight in zip(row, written)
-            ]
-        if not (total := sum(weights)):
-            raise EmptyRow("the probabilities sum to 0, not 1")
+            weights = _without_residues(row, written, are_singles)
+        total = sum(weights)
         if change := max(abs(new * one - old * total) for new, old in zip(weights, written)):
             self._record("row{} of probabilities " + repair, Fraction(change, one * total), name)
         return weights
@@ -117,9 +115,14 @@ def _simple_weights(row: Sequence[object], are_singles: bool) -> list[int] | Non
     return weights if sum(weights) == one and min(weights) >= 0 else None
 
 
-def _is_nothing(number: object, weight: int, one: int, are_singles: bool) -> bool:
-    """Whether a number, which is weight/one, is only what a subtraction left."""
-    return weight <= 0 or (weight * floats.SINGLE <= one and floats.as_meant(number, are_singles) == 0)
+def _without_residues(row: Sequence[object], written: Sequence[int], are_singles: bool) -> list[int]:
+    """What a subtraction left would open a way to a state that cannot be reached."""
+    weights = [max(weight, 0) for weight in written]
+    tiny = sum(weights) // floats.SINGLE
+    for place, weight in enumerate(weights):
+        if 0 < weight <= tiny and floats.as_meant(row[place], are_singles) == 0:
+            weights[place] = 0
+    return weights
 
 
 def _over_one_denominator(row: Sequence[object]) -> tuple[list[int], int]:

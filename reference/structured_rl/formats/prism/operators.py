@@ -4,10 +4,9 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
-from structured_rl.exact.enclosures import Enclosure, Operand, Real, floor
+from structured_rl.exact.enclosures import Enclosure, Operand, Real
 from structured_rl.exact.functions import log, power
 
 MAX_BITS = 100_000
@@ -23,20 +22,10 @@ def _bits(value: Fraction | int) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def _real(value: Operand) -> Real:
-    return Fraction(value) if isinstance(value, int) else value
-
-
-def _equal(left: Operand, right: Operand) -> bool:
-    if isinstance(left, Enclosure) or isinstance(right, Enclosure):
-        return left <= right <= left
-    return left == right
-
-
 def _divide(left: Operand, right: Operand) -> Real:
-    if _equal(right, 0):
+    if right == 0:
         raise ZeroDivisionError("divides by zero")
-    return _real(left) / right
+    return Fraction(left) / right if isinstance(left, int) else left / right
 
 
 def _modulo(i: Operand, n: Operand) -> Operand:
@@ -46,14 +35,14 @@ def _modulo(i: Operand, n: Operand) -> Operand:
     return i % n
 
 
-def _power(base: Operand, exponent: Operand) -> Real:
+def _power(base: Operand, exponent: Operand) -> Operand:
     if isinstance(exponent, Enclosure):
         raise ArithmeticError("has an irrational exponent")
     if exponent < 0:
         return _divide(1, _power(base, -exponent))
     require_short(base, exponent.numerator)
     if exponent.denominator == 1:
-        return _real(base) ** exponent.numerator
+        return base**exponent.numerator
     if isinstance(base, Enclosure) or base < 0:
         raise ArithmeticError("takes a root of a negative or irrational number")
     return power(Fraction(base), Fraction(exponent))
@@ -72,14 +61,6 @@ def _logarithm(value: Operand, base: Operand) -> Real:
     return guess if is_exact else quotient
 
 
-def _extreme(choose: Callable[..., Operand], *values: Operand) -> Operand:
-    return choose(values)
-
-
-def _floor(value: Operand) -> int:
-    return floor(_real(value))
-
-
 ARITHMETIC: Mapping[str, Callable[[Any, Any], Operand]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -93,16 +74,16 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "=": _equal,
-    "!=": lambda left, right: not _equal(left, right),
+    "=": operator.eq,
+    "!=": operator.ne,
     "<=>": operator.eq,
 }
 FUNCTIONS: Mapping[str, tuple[Callable[..., Operand], int, float]] = {
-    "min": (partial(_extreme, min), 1, math.inf),
-    "max": (partial(_extreme, max), 1, math.inf),
-    "floor": (_floor, 1, 1),
-    "ceil": (lambda value: -_floor(-value), 1, 1),
-    "round": (lambda value: _floor(value + Fraction(1, 2)), 1, 1),
+    "min": (lambda *values: min(values), 1, math.inf),
+    "max": (lambda *values: max(values), 1, math.inf),
+    "floor": (math.floor, 1, 1),
+    "ceil": (math.ceil, 1, 1),
+    "round": (lambda value: math.floor(value + Fraction(1, 2)), 1, 1),
     "pow": (_power, 2, 2),
     "mod": (_modulo, 2, 2),
     "log": (_logarithm, 2, 2),

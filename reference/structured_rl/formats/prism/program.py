@@ -127,7 +127,7 @@ def _scope(text: str, tree: Node, declared: Sequence[_Declaration], options: Opt
     constants = [node.children for node in _parts(tree, "constant")]
     formulas = [node.children for node in _parts(tree, "formula")]
     _require_distinct([*names, *(name for _, name, _ in constants), *(name for name, _ in formulas)], "declared")
-    types = {name: _constant_type(words.children[-1]) for words, name, _ in constants}
+    types = {name: kind.data for kind, name, _ in constants}
     definitions = {name: definition for _, name, definition in constants if definition}
     left_open = {name: types[name] for name in types if name not in definitions}
     definitions |= _given_constants(options.constants, left_open, repairs)
@@ -139,12 +139,6 @@ def _scope(text: str, tree: Node, declared: Sequence[_Declaration], options: Opt
         constants={name: (types[name], definitions[name]) for name in types},
         formulas=dict(formulas),
     )
-
-
-def _constant_type(word: str) -> Type:
-    if word in ("const", "int"):
-        return "int"
-    return "bool" if word == "bool" else "double"
 
 
 def _given_constants(text: str | None, types: Mapping[str, Type], repairs: Repairs) -> dict[str, Expression]:

@@ -16,13 +16,13 @@ from structured_rl.errors import InputError, PastLimit
 from structured_rl.exact.distributions import Distribution, mixture, over_common_denominator
 from structured_rl.exact.rationals import ONE, plain_text
 from structured_rl.formats.files import UnreadableFile
-from structured_rl.formats.labels import action_names, labelled
 from structured_rl.formats.options import Options, ReadingNote
 from structured_rl.formats.prism.expressions import Expression, State
 from structured_rl.formats.prism.program import Command, Program, RewardItem, read_program
 from structured_rl.formats.reward_laws import law_of
 from structured_rl.mdp import MDP
 from structured_rl.reading.laws import check_size
+from structured_rl.reading.names import action_names, labelled
 from structured_rl.reading.rewards import LAWS
 from structured_rl.reading.rows import Repairs
 from structured_rl.spec.kernel import Kernel

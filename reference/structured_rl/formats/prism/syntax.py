@@ -19,7 +19,7 @@ value: NAME "=" "+"? expression
 
 !model_type: "mdp" | "nondeterministic" | "dtmc" | "probabilistic"
 constant: constant_type NAME ["=" expression] ";"
-!constant_type: "const" ("int" | "double" | "bool")? | RATE_OR_PROB
+constant_type: "const" "int"? -> int | "const" "bool" -> bool | ("const" "double" | RATE_OR_PROB) -> double
 formula: "formula" NAME "=" expression ";"
 label: "label" (QUOTED | NAME) "=" expression ";"
 global_variable: "global" variable
