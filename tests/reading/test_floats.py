@@ -54,6 +54,8 @@ def test_what_a_program_rounded(number, meant):
     "number",
     [
         "0.333333",
+        np.float32(0.33333),
+        np.float32(0.333333),
         "0.3333333334",
         "0.49999999999999999",
         1e-20,

@@ -48,19 +48,19 @@ def _decimal_as_meant(text: str, is_single: bool) -> Fraction:
 def _origins(text: str, is_single: bool, is_double: bool) -> Iterator[Fraction]:
     """The simple fractions that may have been rounded to this decimal, with the coarsest rounding first."""
     value, digits = rational(text), _digits(text)
-    if digits <= TYPED_DIGITS and 10**TYPED_DIGITS % value.denominator == 0 and not is_single:
-        yield value
+    is_typed = digits <= TYPED_DIGITS and 10**TYPED_DIGITS % value.denominator == 0
     size = max(abs(value.numerator) // value.denominator, 1)
-    if is_single or _spells_a_single(text, digits):
+    if is_single or (not is_typed and _spells_a_single(text, digits)):
         for simple in _simple_fractions(value, SINGLE // size, stored=2**24 // size):
             # Nobody types a single in full, but a program may mean 0.5 + 2**-23.
             is_computed = is_single or (digits > 9 and simple != _single(simple))
             if is_computed or _single(simple) == _single(text):
                 yield simple
-    places = max(digits - 1 - Decimal(text).adjusted(), 0)
-    printed = 10**places * 5 // 3  # Half a unit of the last digit, and a little for the double that was printed.
+    if is_typed:
+        yield value
+    printed = 2 * 10 ** max(digits - 1 - Decimal(text).adjusted(), 0)  # Half a unit of the last digit.
     if not is_double or printed < DOUBLE // size:
-        yield from _simple_fractions(value, printed)
+        yield from _simple_fractions(value, printed * 5 // 6, stored=printed)  # What was printed was already rounded.
     if is_double:
         yield from _simple_fractions(value, DOUBLE // size)
 
