@@ -1,6 +1,7 @@
 import time
 from types import SimpleNamespace
 
+import structured_rl
 from examples.adapters import numpy_policy_iteration as howard
 from structured_rl.display.report import as_text
 from structured_rl_check.conformance import Settings, conform
@@ -32,6 +33,7 @@ def test_declined_cases_are_counted_and_declining_all_is_no_pass():
     cases = Settings(only=["kl-plain", "kl-three", "gain/bandit"])
     report = conform(SimpleNamespace(kl=kl), cases)
     assert (report.passed, report.document()["operations"][0]["declined"]) == (True, ["kl-three"])
+    assert report.conclusion == "Passed, with 1 case declined."
     report = conform(SimpleNamespace(kl=kl, gain=lambda *_: kl([0] * 3, [])), cases)
     assert (report.passed, report.conclusion) == (False, "Not passed: gain declined every case.")
 
@@ -45,9 +47,11 @@ def test_names_that_match_no_operation_are_listed_with_the_likeliest_slips_first
 
 
 def test_the_largest_error_stands_beside_the_smallest_case():
-    """It is off by a hundredth of the gain, which is 3/4 on one-pair and 7/8 on bandit."""
-    report = conform(SimpleNamespace(gain=lambda _, r: 1.01 * max(r[0])), Settings(only=["one-pair", "bandit"]))
-    assert "largest error   0.00875, on bandit" in as_text(report.report())
+    """It is off by a hundredth of the gain, which is 3/4 on one-pair, and 1 once that is shrunk."""
+    adapter = SimpleNamespace(gain=lambda _, r: 1.01 * max(r[0]))
+    with_large = Settings(models=[structured_rl.MDP([[[1], [1]]], [[0, 50]])], only=["one-pair", "model-1"])
+    assert "largest error   0.5, on model-1" in as_text(conform(adapter, with_large).report())
+    assert "largest error   0.01, on this case" in as_text(conform(adapter, Settings(only=["one-pair"])).report())
 
 
 def test_the_report_of_a_del_without_estimate(tmp_path):

@@ -163,6 +163,24 @@ def twenty_improvements(transitions, rewards):
     return g
 
 
+@bug("gain", 2, domain="ergodic", ragged=False)
+def ties_by_isclose(transitions, rewards):
+    P, r, x = np.array(transitions), np.array(rewards), np.arange(len(rewards))
+    policy = r.argmax(axis=1)
+    for _ in range(50):
+        g, h = howard._evaluate(transitions, rewards, policy)
+        q = r + P @ h
+        policy = np.where(np.isclose(q[x, policy], q.max(axis=1)), policy, q.argmax(axis=1))
+    return g
+
+
+@bug("gain", 2)
+def missing_actions_pay_0(transitions, rewards):
+    width = max(map(len, rewards))
+    padded = [state + state[-1:] * (width - len(state)) for state in transitions]
+    return howard.gain(padded, [row + [0] * (width - len(row)) for row in rewards])
+
+
 @bug("gain", 1)
 def five_decimals(transitions, rewards):
     return howard.gain(transitions, rewards).round(5)

@@ -57,7 +57,7 @@ def check(
     result = OperationReport(operation.name)
     interruptions: list[str] = []
     for case in chosen_cases(examiner, operation, settings):
-        progress(f"{operation.name}: {case.id}")
+        progress(f"running {operation.name} on {case.id} …")
         hasty = "hang" in interruptions or (TOO_SLOW in result.not_judged and is_demanding(case.input))
         try:
             if len(interruptions) >= MAX_INTERRUPTIONS:
@@ -82,7 +82,7 @@ def check(
     if operation.subject is HistoryInput:
         result.exercised = exercised(result, examiner.declared.del_variant)
     if result.failures:
-        progress(f"{operation.name}: shrinking")
+        progress(f"shrinking a failure of {operation.name} …")
         result.findings = list(findings(examiner, operation, result, settings, source))
     return result
 

@@ -83,7 +83,7 @@ class Examiner:
             operation.judge(case.input, answer, self.terms)
         except (NoAnswer, Wrong) as error:
             if isinstance(case.input, KlInput) and min(case.input.q.values()) < sys.float_info.min:
-                raise NotJudged("p / q overflows on a subnormal q, which log p − log q would avoid") from None
+                raise NotJudged("q has a subnormal entry") from None
             if isinstance(case.input, ModelInput) and error.kind != "wrong":
                 self._excuse(operation, case, case.input, error)
             return Judgement(case, error.kind, str(error), answer, error if isinstance(error, Wrong) else None)

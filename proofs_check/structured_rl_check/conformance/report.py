@@ -64,7 +64,10 @@ class Report(Reportable):
     def conclusion(self) -> str:
         if self.first_failure:
             return f"Failed. The first stage that fails is {self.first_failure}."
-        return f"Not passed: {'; '.join(self.unsettled)}." if self.unsettled else "Passed."
+        if self.unsettled:
+            return f"Not passed: {'; '.join(self.unsettled)}."
+        declined = sum(len(result.declined) for result in self.results)
+        return f"Passed, with {counted(declined, 'case')} declined." if declined else "Passed."
 
     @property
     def not_tested(self) -> dict[str, str]:
@@ -101,8 +104,9 @@ class Report(Reportable):
         yield from (f"The known failure {pattern} matches no failure." for pattern in self.unused_known_failures)
         if names := self.declared.unmatched:
             yield _printable(f"Public names that match no operation: {shortened(_likeliest_slips_first(names))}")
-        if idle := [name for name, why in self.not_tested.items() if why != _ABSENT]:
-            yield f"No chosen case applies to {shortened(idle)}."
+        idle = [name for name, why in self.not_tested.items() if why != _ABSENT]
+        if idle and not (self.settings.only or self.settings.replay):
+            yield f"No case applies to {shortened(idle)}."
         if absent := len(OPERATIONS) - len(self.declared.operations):
             yield f"Not tested: {counted(absent, 'operation')} that the adapter lacks."
 
@@ -140,10 +144,11 @@ def _finding_lines(result: OperationReport, finding: Finding, exact: bool) -> It
     if failure.wrong:
         rows["received"] = None if result.operation == "del_run" else _shown(failure.received)
         rows |= {name: _shown(value, digits=4) for name, value in failure.wrong.working().items()}
-    worst = max(finding.alike, key=_error)
+    worst = max(*finding.alike, failure, key=_error)
+    where = worst.case.id if worst in finding.alike else "this case"
     rows |= {
         "problem": failure.message,
-        "largest error": _error(worst) and f"{decimal(_error(worst), 3)}, on {worst.case.id}",
+        "largest error": _error(worst) and f"{decimal(_error(worst), 3)}, on {where}",
         "likely cause": finding.cause,
         "in common": "\n".join(finding.shared),
         "shrunk from": failure.case.id,
@@ -190,7 +195,7 @@ def _result_document(result: OperationReport) -> dict[str, object]:
 
 
 def _finding_document(result: OperationReport, finding: Finding) -> dict[str, object]:
-    failure, largest = finding.smallest, max(map(_error, finding.alike))
+    failure, largest = finding.smallest, max(map(_error, [finding.smallest, *finding.alike]))
     arguments = written(OPERATIONS[result.operation].arguments(failure.case.input), exact=True)
     assert isinstance(arguments, dict)
     model = {key: arguments[key] for key in ("transitions", "rewards", "structure") if arguments.get(key)}
@@ -232,9 +237,9 @@ def _shown(value: object, digits: int | None = None) -> str:
         return decimal(value, digits)
     if isinstance(value, Fraction) or type(value) is int:
         value = Fraction(value)
-        if len(text := exact_text(value)) > 16 and abs(value) < 2**53 and float(value) == value:
+        if value.denominator > 2**16 and abs(value) < 2**53 and float(value) == value:
             return repr(float(value))
-        return text if len(text) <= 70 else short_text(value, 15)
+        return text if len(text := exact_text(value)) <= 70 else short_text(value, 15)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {_shown(entry)}" for key, entry in value.items()) + "}"
     if isinstance(value, list | tuple):

@@ -66,10 +66,17 @@ def test_another_interpreter_needs_nothing_of_ours(tmp_path, monkeypatch):
     )
     monkeypatch.delenv("PYTHONPATH", raising=False)
     assert conform(file, Settings(python=python, only=["bandit"])).passed
+    with pytest.raises(InputError, match="is a folder; name the interpreter"):
+        conform(file, Settings(python=tmp_path / "bare"))
     with pytest.raises(InputError, match="cannot run"):
         conform(file, Settings(python=tmp_path / "absent"))
     with pytest.raises(InputError, match="given as a Python file"):
         conform(right.Paper, Settings(python=python))
+
+
+def test_a_name_that_is_imported_is_not_listed_as_matching_no_operation(tmp_path):
+    file = adapter_file(tmp_path, "from math import log\nbais = log\ndef helper(): pass\ndef gain(p, r): return 0.75")
+    assert conform(file, Settings(only=["one-pair"])).declared.unmatched == ("bais", "helper")
 
 
 def test_the_host_keeps_to_the_standard_library_and_to_old_syntax():

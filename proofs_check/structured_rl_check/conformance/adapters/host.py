@@ -102,9 +102,15 @@ def _hello(adapter: object, known: "Mapping[str, Sequence[str]]") -> "dict[str, 
     stated = {name: public[name] for name in DECLARATIONS if name in public and not callable(public[name])}
     functions = {name: getattr(adapter, name) for name in known if callable(getattr(adapter, name, None))}
     offered = [name for name in functions if name in _CORE or _takes(functions[name], len(known[name]))]
-    others = [name for name, value in public.items() if not isinstance(value, (type, types.ModuleType))]
+    others = [name for name, value in public.items() if not _is_imported_or_a_class(name, value, adapter)]
     unmatched = [name for name in others if name not in offered and name not in stated]
     return {**stated, "operations": offered, "unmatched": unmatched}
+
+
+def _is_imported_or_a_class(name: str, value: object, adapter: object) -> bool:
+    if isinstance(adapter, types.ModuleType) and getattr(value, "__name__", None) == name:
+        return isinstance(value, type) or getattr(value, "__module__", None) != adapter.__name__
+    return isinstance(value, (type, types.ModuleType))
 
 
 def _takes(function: "Callable[..., object]", count: int) -> bool:

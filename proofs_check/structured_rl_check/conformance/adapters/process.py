@@ -29,6 +29,10 @@ def python_command(source: str, python: str | Path | None) -> list[str]:
         file, attribute = source.rsplit(":", 1)
     if not Path(file).is_file():
         raise UnusableAdapter(f"there is no adapter file {file}. Write one with `structured-rl-check starter {file}`")
+    if python and os.path.isdir(python):
+        raise UnusableAdapter(
+            f"{python} is a folder; name the interpreter in it, such as {Path(python, 'bin', 'python')}"
+        )
     return [os.fspath(python or sys.executable), "-u", host.__file__, file, attribute]
 
 

@@ -232,6 +232,8 @@ FAMILIES: Mapping[type, Mapping[str, Callable[[Draws], Input]]] = {
         "ties": partial(_with_gaps, small=[ZERO]),
         "wide-ties": partial(_with_gaps, small=[ZERO] * 3, span=Fraction(8)),
         "near-ties": partial(_with_gaps, small=[HALF**14, HALF**44]),
+        "small-gaps": partial(_with_gaps, small=[HALF**18] * 7),
+        "ragged-negative": lambda draws: _dense(draws, draws.sample([1, 2, 3], 3), lambda draws: -draws.mean()),
         "negative": partial(_dense, reward=lambda draws: 8 * draws.mean() - 6),
         "large": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 10**4))),
         "whole": partial(_dense, reward=lambda draws: Fraction(draws.integer(0, 1))),

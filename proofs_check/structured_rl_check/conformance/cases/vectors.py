@@ -146,6 +146,12 @@ def _models() -> Iterator[Case]:
     yield Case("nested-leaks", "a cap on the splitting of end components", ModelInput.of(nested_leaks(10)))
     left, right = [("4/5", [HALF, HALF, 0])] * 2, [("4/5", [HALF, 0, HALF])] * 2
     yield _model("mirror-ties", "policy iteration that cycles between tied policies", [(0, 1), (0, 2)], left, right)
+    almost = HALF - HALF**19
+    purpose = "a relative tolerance of 1e-5 for ties, which keeps the action of the larger reward"
+    yield _model("near-tie-cycle", purpose, [(almost, 0), (0, 1)], [(1, 0), (1, 0)])
+    yield _model(
+        "near-tie-rows", purpose, [(almost, ["3/4", "1/4"]), ("1/4", ["1/4", "3/4"])], [(1, ["3/4", "1/4"])] * 2
+    )
     yield Case("river-swim", "a greedy policy", ModelInput.of(classic.river_swim()))
     yield Case("long-improvement", "a cap on policy iteration", ModelInput.of(corridor(24, Fraction(3, 4))))
 

@@ -148,7 +148,7 @@ def _in_other_solvers(name: str) -> Catalogue:
 def _in_del(name: str) -> Catalogue:
     if name in ("del_action", "del_run"):
         for variant in "del", "del-un", "del-tight":
-            cause = f'these are the actions of {variant}; if you mean it, declare del_variant = "{variant}"'
+            cause = f'these are the actions of {variant}; declare del_variant = "{variant}", in the class if any'
             yield cause, _declaring(del_variant=variant)
     if name == "del_action":
         yield "γ is always 1", _right_for(partial(replace, gamma=ONE))
