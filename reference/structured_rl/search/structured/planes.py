@@ -91,11 +91,12 @@ class CuttingPlanes:
         queue = deque(sorted(cases, key=lambda case: self.setting.gap(case.target.pair)) if self.hasty else cases)
         eta = self._floored(self.best.rates, self.best.cost)
         narrowest, stalled = ONE, 0
+        # Under equalities or unions a few cuts often satisfy most cases, so the first rounds end early.
+        ends_early = self.hasty and any(case.region.equalities or case.region.unions for case in cases)
         for turn in count(1):
             # In the first round every case must find a model. Later, one that η nearly satisfies is left alone.
             enough = INFINITY if turn == 1 else 1 - self.width / (2 if self.hasty else 10)
-            # A few cuts often satisfy most cases, so the first rounds end early.
-            most_cuts = 2 ** (turn + 1) if self.hasty else len(cases)
+            most_cuts = 2 ** (turn + 1) if ends_early else len(cases)
             question = Question(eta, self._accuracy(lower), enough, early=most_cuts < len(cases))
             state = f"K_structured is between {number(lower)} and {number(self.best.cost)}; round {turn}"
             answers = self._round(queue, question, most_cuts, progress, state)
