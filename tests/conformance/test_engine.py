@@ -38,7 +38,8 @@ def test_one_solver_bug_does_not_fail_the_later_stages():
 
 def test_known_failures_are_listed_by_id():
     adapter = BUGS["discounted_policy"].adapter
-    report = conform(adapter, Settings(examples=0, known_failures=["patience", "*/slow-*", "bandit"]))
+    report = conform(adapter, Settings(examples=0, known_failures=["patience", "*/slow-*", "near-tie-*", "bandit"]))
     assert (report.passed, report.results[0].verdict) == (True, "known failure")
     assert report.unused_known_failures == ["bandit"]
-    assert failed(adapter, examples=0, known_failures=["gain/patience", "slow-*"]) == ["gain_optimal_policy/patience"]
+    others = ["gain/patience", "slow-*", "near-tie-*"]
+    assert failed(adapter, examples=0, known_failures=others) == ["gain_optimal_policy/patience"]
