@@ -22,10 +22,6 @@ AnySize = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(analyze)
-
-
 @reads_models
 def analyze(
     model: ModelArgument,

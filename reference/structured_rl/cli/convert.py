@@ -9,10 +9,6 @@ from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import require_writable, warn
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(convert)
-
-
 @reads_models
 def convert(
     model: ModelArgument,

@@ -47,10 +47,6 @@ ResumeOption = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(simulate)
-
-
 @reads_models
 def simulate(
     model: ModelArgument,

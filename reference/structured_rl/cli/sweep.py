@@ -9,10 +9,6 @@ from structured_rl.cli.analyze import AnySize, StructuredWidth
 from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, show
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(sweep)
-
-
 def sweep(
     family: Annotated[str, typer.Argument(metavar="NAME", help="A built-in model that takes a size.")],
     sizes: Annotated[list[int], typer.Argument(metavar="SIZE...", help="Numbers of states, or of arms.")],
