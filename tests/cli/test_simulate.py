@@ -207,3 +207,13 @@ def test_the_plot_is_drawn_even_if_no_one_reads_the_tables(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert (tmp_path / "regret.png").exists()
+
+
+def test_the_bound_is_stated_only_for_a_start_in_the_closed_class(tmp_path):
+    model = tmp_path / "model.json"
+    model.write_text('{"transitions": [[[1, 0], [0, 1]], [[0, 1], [0, 1]]], "rewards": [[0.5, 0], [0.5, 0.25]]}')
+    outside, inside = (
+        run("structured-rl", "simulate", model, "--steps", 5, "--workers", 1, "--start", x).stdout for x in (0, 1)
+    )
+    assert "No lower bound: it is about a start in the closed class, such as --start 1" in outside
+    assert "1.91" not in outside and "K_unstructured: 1.91" in inside

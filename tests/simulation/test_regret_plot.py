@@ -96,3 +96,12 @@ def test_learners_that_ignore_the_structure_of_the_bound_are_named():
     assert note("two-cluster", "del-lip", "del-tight", DICE).endswith("structure: del-tight, Dice.")
     assert note("two-cluster", "del(structure=None)").endswith("structure: del(structure=None).")
     assert note("bandit", "del-un", DICE) == note("two-cluster", "del-repaired") == ""
+
+
+def test_the_bound_is_drawn_only_for_a_start_in_the_closed_class():
+    """From state 0 a learner can stay there and lose nothing. In state 1 it faces a bandit with K = 1.91."""
+    mdp = MDP([[[1, 0], [0, 1]], [[0, 1], [0, 1]]], [["1/2", 0], ["1/2", "1/4"]])
+    outside, inside = (simulate(mdp, learners=["del-un"], steps=5, seeds=1, start=x) for x in (0, 1))
+    assert list(drawn(outside)) == ["del-un"]
+    assert "start=1" in outside.plot(Figure().subplots()).get_legend().get_title().get_text()
+    assert "asymptotic lower bound: 1.91 log T" in drawn(inside)

@@ -38,7 +38,7 @@ def about_the_class(problem: Problem) -> Iterator[str]:
         kept = counted(len(problem.communicating.states), "state")
         names = shortened(map(problem.mdp.names.state, states), 16)
         yield (
-            f"The constants are those of the closed communicating class of {kept}. "
+            f"The constants are those of the closed communicating class of {kept}, from a start in it. "
             f"It never leads to the rest, which is left out: {'state' if len(states) == 1 else 'states'} {names}."
         )
 

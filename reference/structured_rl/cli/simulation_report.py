@@ -9,7 +9,7 @@ from structured_rl.api.sentences import about_the_class
 from structured_rl.display.numbers import decimal
 from structured_rl.display.report import Report, Table, Title
 from structured_rl.exact.distributions import Vector
-from structured_rl.simulation.regret_plot import WIDE, constant_that_applies
+from structured_rl.simulation.regret_plot import WIDE, constant_that_applies, why_no_bound
 from structured_rl.simulation.results import Simulation
 from structured_rl.simulation.runs import Experiment
 from structured_rl.simulation.steps import PAPER_LEARNERS
@@ -27,15 +27,16 @@ def report(model: str, experiment: Experiment, simulation: Simulation, known: Bo
     yield from (Title(f"{model}: {simulation.title()}"), "", simulation.table(), "")
     if experiment.gaps is not None:
         constant = constant_that_applies(known)
-        needs_a_search = constant == "K_structured" or (constant not in known.reasons and known.problem.needs_flow)
+        reason = why_no_bound(known, simulation.start)
+        needs_a_search = reason is None and (constant == "K_structured" or known.problem.needs_flow)
         is_slow = needs_a_search and len(experiment.mdp.pairs) > _SEARCHED_PAIRS and not is_asked_for
-        bound = None if is_slow else known[constant]
+        bound = None if reason or is_slow else known[constant]
         if simulation.runs[0].steps > 1 and any(map(any, experiment.gaps)):
             yield from _plays_of_suboptimal_pairs(experiment.mdp, experiment.gaps, simulation, bound)
         if bound is not None:
             yield from _about_the_bound(bound, simulation)
-        elif constant in known.reasons:
-            yield f"No lower bound: {known.reasons[constant]}."
+        elif reason:
+            yield f"No lower bound: {reason}."
         else:
             yield f"Note: {constant} may take long here, so it is found only with --plot or --any-size."
     yield from simulation.remarks()

@@ -36,6 +36,8 @@ def from_text(text: str, source: str, options: Options = DEFAULTS) -> tuple[MDP,
 
 
 def from_document(document: object, options: Options = DEFAULTS) -> tuple[MDP, Structure | None]:
+    if isinstance(document, dict) and "proofs" in document:
+        raise InputError("this is a certificate, where a model is due")
     if isinstance(document, dict) and document.get("format") not in (None, VERSION, str(VERSION)):
         raise InputError(f'"format" must be {VERSION}; a higher number needs a later release of structured-rl')
     given = validated(document, _ModelFile)

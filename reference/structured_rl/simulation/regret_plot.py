@@ -47,11 +47,21 @@ def constant_that_applies(known: Bounds) -> Constant:
     return "K_structured" if is_structured else "K_unstructured"
 
 
+def why_no_bound(known: Bounds, start: int) -> str | None:
+    """From outside the closed class, a learner may never need to enter it."""
+    reason = known.reasons.get(constant_that_applies(known))
+    if reason is None and start in known.left_out:
+        inside = min(known.problem.communicating.states)
+        return f"it is about a start in the closed class, such as --start {inside} (start={inside} in Python)"
+    return reason
+
+
 def draw_regret(
     ax: "Axes | None",
     by_learner: Mapping[str, Sequence[Run]],
     ignoring_structure: Sequence[str],
     known: Bounds | None,
+    start: int,
     upper_bounds: bool,
     labels: Mapping[str, str],
     log_regret: bool | None,
@@ -69,9 +79,9 @@ def draw_regret(
     if known is not None:
         last_step = max(runs[0].steps for runs in by_learner.values())
         constant = constant_that_applies(known)
-        if (bound := known[constant]) is None:
-            note = plain_text(f"No lower bound: {known.reasons[constant]}.")
-        else:
+        if reason := why_no_bound(known, start):
+            note = plain_text(f"No lower bound: {reason}.")
+        elif bound := known[constant]:
             label = labels.get(constant, _lower_bound_label(bound))
             ends.append(_draw_slope(axes, bound.lower, last_step, label, "black", "--"))
             if constant == "K_structured" and ignoring_structure:

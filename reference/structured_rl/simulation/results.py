@@ -52,6 +52,7 @@ class Simulation(Reportable):
     """The runs that came from the folder `resume`."""
     ignoring_structure: Sequence[str] = field(default=(), compare=False)
     """The learners that were not told some part of the structure, or make no use of it."""
+    start: int = field(default=0, compare=False)
 
     @property
     def by_learner(self) -> dict[str, list[Run]]:
@@ -106,7 +107,15 @@ class Simulation(Reportable):
         if known and any_size:
             known = replace(known, any_size=True)
         return draw_regret(
-            ax, self.by_learner, self.ignoring_structure, known, upper_bounds, labels or {}, log_regret, band
+            ax,
+            self.by_learner,
+            self.ignoring_structure,
+            known,
+            self.start,
+            upper_bounds,
+            labels or {},
+            log_regret,
+            band,
         )
 
     @cached_property

@@ -53,7 +53,8 @@ class KeptRuns:
             return [], "does not repeat its kept runs, so it ran afresh"
         runs = [run for run in map(self._read, seeds) if run]
         listed = shortened(str(run.seed) for run in runs)
-        return runs, f"reused {counted(len(runs), 'kept run')}, of the seeds {listed}" if runs else ""
+        which = f"seed {listed}" if len(runs) == 1 else f"the seeds {listed}"
+        return runs, f"reused {counted(len(runs), 'kept run')}, of {which}" if runs else ""
 
     def _read(self, seed: int) -> Run | None:
         """None if the file is missing or damaged."""

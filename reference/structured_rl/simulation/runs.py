@@ -79,10 +79,17 @@ def simulate(
 
 
 def explain(
-    mdp: MDP, structure: Structure | None = None, *, learner: str, step: int, seed: int = 0, start: int = 0
+    mdp: MDP,
+    structure: Structure | None = None,
+    *,
+    learner: str,
+    step: int,
+    seed: int = 0,
+    start: int = 0,
+    gamma: Number = 1,
 ) -> str:
     """Why that step of that run chose its action, in words."""
-    (request,) = Experiment(mdp, structure, learner, step, [seed], start, 1).requests
+    (request,) = Experiment(mdp, structure, learner, step, [seed], start, gamma).requests
     return explain_step(request, step, silent)
 
 
@@ -195,7 +202,7 @@ class Experiment:
 
         in_order = [finished[request.learner.label][request.seed] for request in self.requests]
         ignoring = [learner.label for learner in self.learners if learner.ignores(self.structure)]
-        return Simulation(in_order, self.mdp, self.structure, self.notes, reused, ignoring)
+        return Simulation(in_order, self.mdp, self.structure, self.notes, reused, ignoring, self.requests[0].start)
 
     def _kept_runs(self, folder: Path) -> dict[str, KeptRuns]:
         conditions = self.structure.conditions(self.mdp) if self.structure else None
