@@ -104,3 +104,29 @@ def test_no_proof_may_lead_out_of_the_class(rows, constant):
         forged = replace(proof, alternatives=[replace(first, changes=changes), *others])
     with pytest.raises(FalseProof, match="leads to a state that is left out"):
         check_constant(found.problem, bound.name, forged)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("c", [F(1), F(3, 2), F(19, 10), F(3), F(50)])
+def test_a_distant_start_state_still_obeys_l2(c, sign):
+    """It pays 1/2 ± 8 (r − 1/4), where the worse arm pays r. At r > 1/2 that is over 2 away from 1/2."""
+    mdp = with_start([F(1, 2)] * 2, [F(1, 2), F(1, 4)])
+    follows = srl.LinearConstraints([({srl.Mean((0, 1)): 1, srl.Mean((1, 1)): -8 * sign}, "=", F(1, 2) - 2 * sign)])
+    bound = certified_bound(mdp, srl.Intersection([follows, srl.Lipschitz([0, c], [0, 1], 1, 100)]))
+    if c < 2:
+        assert bound.upper == 0
+    else:
+        assert encloses(bound, lambda: 1 / bernoulli_kl(F(1, 4), F(1, 2)) / 4, 1e-6, slack=1e-7)
+
+
+def test_a_start_state_that_breaks_l2_is_outside_the_structure():
+    found = srl.bounds(with_start([BEST, 100]), srl.Lipschitz([0, 5], [0, 1], 1, 1))
+    assert "(L2) the rewards of" in found.reasons["K_structured"]
+
+
+@pytest.mark.parametrize("reward", [{"mean": "19/20"}, F(3, 2), {"-1": "1/2", "3": "1/2"}], ids=str)
+def test_a_listed_model_needs_reward_laws_in_the_class(reward):
+    """Taken as certain, the reward would tell the two models apart at once, and K would be 0."""
+    mdp = with_start([-1, 5])
+    with pytest.raises(srl.NotApplicable, match="in a listed model, at"):
+        _ = srl.bounds(mdp, srl.FiniteSet([mdp, with_start([-1, 5], [BEST, reward])])).K_structured

@@ -1,11 +1,12 @@
 """Intersections of structures, and the parts of any structure."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import overload
 
+from structured_rl.exact.rationals import ONE
 from structured_rl.spec.model import MDP
-from structured_rl.spec.structure import Condition, Structure
+from structured_rl.spec.structure import Condition, Linear, Mean, Structure
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.structures.shapes import AlongActions
 
@@ -47,3 +48,23 @@ def parts_of(structure: Structure | None) -> list[Structure]:
 def lipschitz_part(structure: Structure | None) -> Lipschitz | None:
     """Theorem 3 holds for any Φ inside a Lipschitz structure, since a smaller Φ only enlarges F_Φ."""
     return next((part for part in parts_of(structure) if isinstance(part, Lipschitz)), None)
+
+
+@dataclass(frozen=True)
+class DistantRewards:
+    """(L2) at the distances c ≥ 1 that `Lipschitz` omits. Only a left-out state, which may pay any number, needs it."""
+
+    structure: Structure | None
+    left_out: frozenset[int]
+
+    def conditions(self, mdp: MDP) -> Sequence[Linear]:
+        parts = parts_of(placed_on(mdp, self.structure)) if self.left_out else []
+        return [row for part in parts if isinstance(part, Lipschitz) for row in self._omitted_by(part, mdp)]
+
+    def _omitted_by(self, lipschitz: Lipschitz, mdp: MDP) -> Iterator[Linear]:
+        for z, other in lipschitz.links(mdp):
+            if self.left_out & {z[0], other[0]} and (c := lipschitz.c(z, other)) >= 1:
+                pairs = f"{mdp.names.pair(z)} and {mdp.names.pair(other)}"
+                meaning = f"(L2) the rewards of {pairs} differ by at most c(z, z′)"
+                yield Linear({Mean(z): ONE, Mean(other): -ONE}, c, meaning)
+                yield Linear({Mean(z): -ONE, Mean(other): ONE}, c, meaning)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from structured_rl.display.numbers import brief_call
-from structured_rl.errors import InvalidStructure
+from structured_rl.errors import InvalidStructure, NotApplicable
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.reading.names import Names
 from structured_rl.reading.rewards import MeanOnly, certain
 from structured_rl.reading.tables import Rewards, Transitions, nested, read_laws
+from structured_rl.spec.connectivity import closed_classes
 from structured_rl.spec.model import MDP, Pair, Table
+from structured_rl.spec.setting import require_reward_laws
 from structured_rl.spec.structure import AnyOf, Linear, NextState, Reward
 
 
@@ -115,6 +117,12 @@ class FiniteSet:
 
 def _pin(model: MDP, mdp: MDP) -> Iterator[Linear]:
     require_shape(model.kernels, mdp, "a listed model")
+    # If the model is confusing, the class that the constants are about is one of its closed classes.
+    closed = set().union(*closed_classes(model))
+    try:
+        require_reward_laws(model, [z for z in model.pairs if z[0] in closed])
+    except NotApplicable as cause:
+        raise NotApplicable(f"in a listed model, {cause}") from None
     yield from KnownTransitions.of(model).conditions(mdp)
     yield from KnownRewards.of(model).conditions(mdp)
 

@@ -17,7 +17,7 @@ from structured_rl.spec.optimality import Solution
 from structured_rl.spec.setting import Setting, require_reward_laws, setting_of
 from structured_rl.spec.structure import Condition, Structure
 from structured_rl.structures.fit import why_outside
-from structured_rl.structures.intersection import lipschitz_part, parts_of, placed_on
+from structured_rl.structures.intersection import DistantRewards, lipschitz_part, parts_of, placed_on
 from structured_rl.structures.known import KnownTransitions
 from structured_rl.witness.pinning import pins_transitions
 
@@ -99,13 +99,18 @@ class Problem:
 
     @cached_property
     def conditions(self) -> Sequence[Condition]:
-        """Those of the structure, then those that keep an alternative inside the class."""
-        return (*self._own_conditions, *self.communicating.stays_closed)
+        """Those of the structure, then those that the left-out states add."""
+        own = self.structure.conditions(self.mdp) if self.structure else ()
+        if len(self.closed_classes) > 1:
+            return own
+        left_out = frozenset(self.mdp.states) - self.communicating.states
+        distant = DistantRewards(self.structure, left_out).conditions(self.mdp)
+        return (*own, *self.communicating.stays_closed, *distant)
 
     @cached_property
     def outside_structure(self) -> str | None:
         """Why φ ∉ Φ, if it is not."""
-        return why_outside(self.mdp, self.structure, self._own_conditions)
+        return why_outside(self.mdp, self.structure, self.conditions)
 
     @cached_property
     def has_known_transitions(self) -> bool:
@@ -143,10 +148,6 @@ class Problem:
         if constant == "K_sharp":
             return relaxations.covering_set(self.setting, relaxations.sharp_weight, lipschitz)
         return None
-
-    @cached_property
-    def _own_conditions(self) -> Sequence[Condition]:
-        return tuple(self.structure.conditions(self.mdp)) if self.structure else ()
 
     @cached_property
     def _why_no_constant(self) -> str | None:
