@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of one reader: python -m campaigns.fuzz.__main__ {json,csv,npz,prism,drn} FOLDER [SECONDS].
+"""Coverage-guided fuzzing of one reader: python -m campaigns.fuzz {json,csv,npz,prism,drn} FOLDER [SECONDS].
 
 FOLDER keeps the corpus, and any input that fails. It needs `pip install atheris`.
 """

@@ -29,12 +29,13 @@ PACKAGE = ROOT / "reference" / "structured_rl"
 FOLDERS = ["witness", "spec", "structures", "exact", "reading"]
 VERIFIER = [
     PACKAGE / "formats" / "certificates.py",
+    PACKAGE / "formats" / "proofs.py",
     PACKAGE / "formats" / "results.py",
     ROOT / "proofs_check" / "structured_rl_check" / "certificates.py",
 ]
 TRUSTED = dict.fromkeys(VERIFIER, "certificates")
 TRUSTED |= {path: folder for folder in FOLDERS for path in sorted((PACKAGE / folder).rglob("[a-z]*.py"))}
-LEFT_OUT = ["claims", "cli", "conformance", "coq", "fuzz", "strategies", "test_docs.py"]
+LEFT_OUT = ["claims", "cli", "conformance", "coq", "examples", "strategies", "test_docs.py"]
 INSPECTS_CLASSES = "test_records_are_frozen"
 """This test runs no line of the trusted base, so coverage cannot find it."""
 LIBRARIES = ["clarabel", "highspy", "scipy.optimize", "scipy.sparse.linalg", "sympy"]

@@ -1,4 +1,4 @@
-from .api.constants import Bounds as Bounds
+from .api.bounds import Bounds as Bounds
 from .api.lower_bounds import bounds as bounds
 from .api.lower_bounds import divergence_expression as divergence_expression
 from .api.lower_bounds import feasible_set as feasible_set

@@ -78,3 +78,12 @@ def test_other_kinds_of_number():
 
 def test_a_certain_reward_with_a_tiny_gap():
     assert F(1, 10**1000) < srl.kinf(bandit(["1e-1000", 0]), (0, 1)).refine("1e-5").upper < F(2, 10**1000)
+
+
+@pytest.mark.parametrize(("distance", "failed"), [(3, None), (1, "structure")])
+def test_a_left_out_reward_of_any_size_still_obeys_l2(distance, failed):
+    """In ψ the start state pays 2 more than the arms of the class can."""
+    rows = [[[0, 1], [0, 1]]] * 2
+    phi = srl.MDP(rows, [["1/2", "1/2"], ["1/2", "1/4"]])
+    psi = srl.MDP(rows, [["1/2", "11/4"], ["1/2", "3/4"]])
+    assert srl.is_confusing(phi, psi, srl.Lipschitz([0, distance], [0, 1], 1, 100)).failed == failed

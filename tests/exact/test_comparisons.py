@@ -122,3 +122,12 @@ def test_the_float_of_an_index_that_crosses_zero():
     with mpmath.workdps(100):
         radius = F(str(mpmath.log(mpmath.mpf(4) / 3) / 2))
     assert abs(float(srl.kl_optimistic_mean(["1/2", "1/2"], [-3, 1], radius))) < 1e-95
+
+
+@pytest.mark.parametrize(("ends", "order"), [((0, 1), operator.gt), ((-1, 0), operator.lt)])
+def test_an_end_that_may_equal_an_irrational_decides_nothing(ends, order):
+    zero = log(2) + log(3) - log(6)
+    for left, right in (Interval(*map(F, ends)), zero), (zero, Interval(*map(F, ends))):
+        for each in order, MIRRORED[order]:
+            with pytest.raises(srl.Undecided):
+                each(left, right)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from structured_rl.cli import shell
-from structured_rl.cli.model_options import Loader
+from structured_rl.cli.model_options import Loader, reads_models
 from structured_rl.errors import InputError
 from structured_rl_check.conformance.adapters.contract import Variant
 
@@ -22,6 +22,7 @@ _EXCUSES = {
 }
 
 
+@reads_models
 def audit(
     log: Annotated[Path, typer.Argument(help="CSV, TSV or JSON lines, with a state, action and reward for each step.")],
     load: Loader,

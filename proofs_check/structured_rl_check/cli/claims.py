@@ -5,12 +5,8 @@ from typing import Annotated
 import typer
 
 from structured_rl.cli import shell
-from structured_rl.cli.workers import DaskOption, WorkersOption
+from structured_rl.cli.shell import DaskOption, WorkersOption
 from structured_rl_check.claims import DEFAULT_EXAMPLES
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(claims)
 
 
 def claims(

@@ -10,17 +10,12 @@ import typer
 from structured_rl.cli import shell
 from structured_rl.cli.model_options import Loader, reads_models
 from structured_rl.errors import InputError
-from structured_rl_check.cli.audit import audit
 from structured_rl_check.conformance.adapters.contract import Variant
 
 _IDS = "OPERATION, CASE or OPERATION/CASE, with * as a wildcard. May be repeated."
 
 
-def register(app: typer.Typer) -> None:
-    for command in reads_models(conform), starter, vectors, reads_models(audit):
-        app.command()(command)
-
-
+@reads_models
 def conform(
     adapter: Annotated[
         list[str],

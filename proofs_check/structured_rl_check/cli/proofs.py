@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from structured_rl_check.coq.development import Axioms
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(proofs)
-
-
 def proofs(as_json: JsonFlag = False) -> None:
     """Have Coq check the paper's theorems.
 

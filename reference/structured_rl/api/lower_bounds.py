@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from structured_rl.api.constants import STRUCTURED_WIDTH, Bounds
+from structured_rl.api.bounds import STRUCTURED_WIDTH, Bounds
 from structured_rl.api.policies import OptimalPolicies
 from structured_rl.errors import InputError, InvalidModel, InvalidNumber, NotApplicable
 from structured_rl.exact.distributions import Vector
@@ -27,7 +27,7 @@ from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Predicate, Structure, Unstructured
-from structured_rl.structures.intersection import lipschitz_part, placed_on
+from structured_rl.structures.intersection import DistantRewards, Intersection, lipschitz_part, placed_on
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import Problem
 
@@ -110,6 +110,8 @@ def is_confusing(mdp: MDP, psi: MDP, structure: Structure | Predicate | None = N
     problem = Problem(mdp, None, solve(mdp))
     section_4 = problem.setting
     if problem.not_ergodic:
+        if isinstance(structure, Structure):
+            structure = Intersection([structure, DistantRewards(structure, section_4.left_out)])
         return communicating.is_confusing(problem.communicating, psi, structure, solve)
     return confusing.is_confusing(section_4, psi, structure, solve)
 

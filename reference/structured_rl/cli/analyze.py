@@ -10,7 +10,7 @@ from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
 from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, show, warn
 
 if TYPE_CHECKING:
-    from structured_rl.api.constants import Bounds
+    from structured_rl.api.bounds import Bounds
     from structured_rl.witness.bound import Bound
     from structured_rl.witness.problem import Constant, Problem
 

@@ -24,6 +24,12 @@ WRONG_ANSWER = 1
 BAD_INPUT = 2
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of tables.")]
+WorkersOption = Annotated[
+    int | None, typer.Option("--workers", min=1, metavar="N", help="Local processes.  [default: one per core]")
+]
+DaskOption = Annotated[
+    str | None, typer.Option("--dask", metavar="ADDRESS", help="Run on the Dask scheduler at this address instead.")
+]
 
 
 def _print_version(wanted: bool) -> None:

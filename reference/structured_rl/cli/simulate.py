@@ -10,8 +10,16 @@ import typer
 
 from structured_rl.cli.analyze import AnySize
 from structured_rl.cli.model_options import Loader, ModelArgument, reads_models
-from structured_rl.cli.shell import JsonFlag, print_json, progress, require_writable, show, warn
-from structured_rl.cli.workers import DaskOption, WorkersOption
+from structured_rl.cli.shell import (
+    DaskOption,
+    JsonFlag,
+    WorkersOption,
+    print_json,
+    progress,
+    require_writable,
+    show,
+    warn,
+)
 from structured_rl.errors import InputError
 
 LearnersOption = Annotated[

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from structured_rl.api.constants import Bounds
+from structured_rl.api.bounds import Bounds
 from structured_rl.api.sentences import about_the_class
 from structured_rl.display.numbers import decimal
 from structured_rl.display.report import Report, Table, Title

@@ -9,7 +9,7 @@ from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
-from structured_rl.api.constants import Bounds
+from structured_rl.api.bounds import Bounds
 from structured_rl.api.lower_bounds import bounds
 from structured_rl.display.axes import axes_to_draw_on, label_log_scale, plain_text
 from structured_rl.display.numbers import decimal

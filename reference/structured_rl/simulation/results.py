@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from structured_rl.api.constants import Bounds
+from structured_rl.api.bounds import Bounds
 from structured_rl.display.numbers import decimal
 from structured_rl.display.report import Report, Reportable, Table, Title
 from structured_rl.display.sentences import reward_law_note

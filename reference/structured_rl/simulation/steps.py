@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeAlias
 
-from structured_rl.api.constants import STRUCTURED_WIDTH
+from structured_rl.api.bounds import STRUCTURED_WIDTH
 from structured_rl.api.lower_bounds import WEIGHTS
 from structured_rl.errors import InputError, InvalidNumber, InvalidPolicy, InvalidStructure
 from structured_rl.exact.enclosures import Enclosure, Operand, Real

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import structured_rl as srl
 from structured_rl.api import lower_bounds
-from structured_rl.api.constants import Bounds
+from structured_rl.api.bounds import Bounds
 from structured_rl.exact.enclosures import total
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.spec.covering import K_Phi
