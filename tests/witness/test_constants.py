@@ -9,11 +9,11 @@ import structured_rl as srl
 from structured_rl.exact.functions import log
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.witness.constants import check_constant, check_policy
+from structured_rl.witness.lagrangian import target_at
 from structured_rl.witness.membership import Membership
 from structured_rl.witness.problem import CONSTANTS
 from structured_rl.witness.proofs import Alternative, CoveringProof, FalseProof, Multipliers, StructuredProof
 from structured_rl.witness.structured import rules_out
-from structured_rl.witness.targets import target_at
 
 BEST, ARM, OTHER = (0, 0), (0, 1), (0, 2)
 TINY = F(1, 10**30)

@@ -9,9 +9,8 @@ import pytest
 import structured_rl as srl
 from structured_rl.formats.examples.classic import bandit
 from structured_rl.spec.structure import AnyOf, Close, Linear, Mean, NextState, Reward
-from structured_rl.witness.lagrangian import proved_information
+from structured_rl.witness.lagrangian import proved_information, target_at
 from structured_rl.witness.proofs import FalseProof, Multipliers, Split
-from structured_rl.witness.targets import target_at
 from tests.helpers.literal import bernoulli_kl, encloses
 from tests.helpers.settings import within
 

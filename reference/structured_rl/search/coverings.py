@@ -27,7 +27,7 @@ def propose_rates_and_prices(
     setting: Setting, low: Covering, high: Covering, bits: int
 ) -> tuple[Mapping[Pair, Fraction], tuple[Fraction, ...]]:
     """Solve with the low weights, then scale the prices until they are affordable with the high ones."""
-    allocation = allocate({z: setting.gap(z) for z in setting.suboptimal}, low, propose_basis, bits)
+    allocation = allocate(setting.costs, low, propose_basis, bits)
     rational = low is high and not any(isinstance(w, Enclosure) for row in low.rows for w in row.values())
     denominators = {price.denominator for price in allocation.prices}
     if rational and sum(denominator.bit_length() for denominator in denominators) <= _EXACT_BITS:

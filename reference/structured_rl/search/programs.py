@@ -27,7 +27,7 @@ class RateProgram:
 
     @cached_property
     def costs(self) -> Weights:
-        return {z: self.setting.gap(z) for z in self.setting.suboptimal}
+        return self.setting.costs
 
     def allocate(self, cuts: Sequence[Weights]) -> Allocation:
         """The cheapest rates with Σ η · cut ≥ 1 for each cut."""

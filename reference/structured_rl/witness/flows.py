@@ -22,9 +22,9 @@ from structured_rl.spec.policies import Evaluation, evaluate
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Mean
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
+from structured_rl.witness.lagrangian import Target
 from structured_rl.witness.proofs import Alternative, FlowProof, RecurrentClass, both_ends, require
 from structured_rl.witness.structured import check_feasible, model_of, rules_out, weights_of
-from structured_rl.witness.targets import Target
 
 
 def check_flow(

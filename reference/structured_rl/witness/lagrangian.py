@@ -15,13 +15,31 @@ from structured_rl.exact.enclosures import Extended, Real, total
 from structured_rl.exact.infinity import INFINITY
 from structured_rl.exact.products import sum_of_products
 from structured_rl.exact.random_variables import RandomVariable, expectation, expected_log, sum_on
-from structured_rl.exact.rationals import ZERO
+from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import AnyOf, Close, Condition, Coordinate, Linear, Mean, NextState
 from structured_rl.witness.proofs import Argument, FalseProof, Multipliers, require
-from structured_rl.witness.targets import Target
+
+
+@dataclass(frozen=True)
+class Target:
+    """The ψ with Σ coefficient · coordinate > threshold, or ≥ where ties count. They favour `pair`.
+
+    Finitely many such half-spaces cover the confusing models, and a proof rules them out one at a time.
+    """
+
+    pair: Pair
+    terms: Mapping[Coordinate, Fraction]
+    threshold: Real
+
+
+def target_at(setting: Setting, z: Pair) -> Target:
+    """(Bᵃ_ψ h)(x) > g + h(x). By the key lemma, a confusing model meets this at some suboptimal z."""
+    terms: dict[Coordinate, Fraction] = {NextState(z, y): h for y, h in enumerate(setting.bias) if h}
+    terms[Mean(z)] = ONE
+    return Target(z, terms, setting.threshold(z))
 
 
 @dataclass(frozen=True)

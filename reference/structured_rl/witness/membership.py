@@ -10,9 +10,9 @@ from structured_rl.spec.covering import Rates, information
 from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
+from structured_rl.witness.lagrangian import target_at
 from structured_rl.witness.proofs import Alternative, Argument
 from structured_rl.witness.structured import check_alternative, rules_out
-from structured_rl.witness.targets import target_at
 
 Evidence: TypeAlias = tuple[Argument, Sequence[Alternative]]
 """About one suboptimal pair: an argument that may rule out its confusing models, and some that may escape."""

@@ -13,9 +13,8 @@ from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
 from structured_rl.witness.duality import cost_of_rates, value_of_prices
-from structured_rl.witness.lagrangian import proved_information
+from structured_rl.witness.lagrangian import Target, proved_information, target_at
 from structured_rl.witness.proofs import Alternative, Argument, StructuredProof, both_ends, require
-from structured_rl.witness.targets import Target, target_at
 
 
 def check_structured(

@@ -6,7 +6,7 @@ import structured_rl as srl
 from structured_rl.search.structured.cases import Question, Subproblem
 from structured_rl.search.structured.regions import Region
 from structured_rl.spec.covering import divergences, information
-from structured_rl.witness.targets import target_at
+from structured_rl.witness.lagrangian import target_at
 
 WIDTH = F(1, 10**6)
 

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from structured_rl.exact.distributions import Distribution, Outcome, Vector
 from structured_rl.exact.rationals import ONE, ZERO
+from structured_rl.search.conic import Array, ConeProgram
 from structured_rl.search.programs import RateProgram
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.kernel import Kernel
@@ -19,7 +20,6 @@ from structured_rl.spec.model import Pair
 from structured_rl.spec.policies import Policy
 from structured_rl.spec.setting import Setting
 
-Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 _MASS_BITS = 40
@@ -32,6 +32,15 @@ class Known:
     transitions: bool = False
     support: bool = False
     rewards: bool = False
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The cheapest flow that meets some cuts, and a price for each cut."""
+
+    cost: float
+    rates: Array
+    prices: Array
 
 
 class Arrays:
@@ -70,6 +79,23 @@ class Arrays:
         """The cheapest flow with at least these rates. Its sizes may differ by any factor, so it is found exactly."""
         travel = flow_program(self.communicating, self.setting).travel(self.by_pair(rates))
         return np.array([rate + float(travel.get(z, 0)) for rate, z in zip(rates, self.setting.suboptimal)])
+
+    def cheapest_flow(self, cuts: sparse.csr_array, units: Array) -> Flow:
+        """Each cut asks for Σ η · cut ≥ 1. `units` gives the likely size of each rate."""
+        costs = self.gaps[self.costly] * units
+        balances, sizes = self.scaled_balances(units)
+        rows = sparse.csc_array(sparse.vstack([balances, -cuts * units, -sparse.eye_array(len(units))]))
+        bounds = np.concatenate([np.zeros(len(sizes)), -np.ones(cuts.shape[0]), np.zeros(len(units))])
+        primal, dual = ConeProgram(costs / costs.sum(), rows, bounds, len(sizes)).solve()
+        dual *= costs.sum()
+        prices = dual[len(sizes) : len(sizes) + cuts.shape[0]]
+        return Flow(float(costs @ primal), np.maximum(primal, 1e-6) * units, prices)
+
+    def scaled_balances(self, units: Array) -> tuple[sparse.csr_array, Array]:
+        """The balances in these units, each divided by its size. The first follows from the others, and is left out."""
+        balances = self.balances[1:] * units
+        sizes = np.asarray(abs(balances).sum(axis=1), float)
+        return sparse.csr_array(balances / sizes[:, None]), sizes
 
     def greedy(self, values: Array) -> Indices:
         """The pair of each state with the highest value, along the last axis."""

@@ -15,22 +15,21 @@ from structured_rl.search.communicating.candidates import single_pair_models
 from structured_rl.search.communicating.lower import LowerEnd, Pool, priced, with_policy
 from structured_rl.search.communicating.potentials import cheap_potential, strict_potential
 from structured_rl.search.communicating.routes import Routes
-from structured_rl.search.communicating.within import add_models_within
 from structured_rl.search.progress import Progress
 from structured_rl.search.structured.bound import search_by_pair, theorem_2
-from structured_rl.search.structured.cases import Question, Subproblem
+from structured_rl.search.structured.cases import Answer, Question, Subproblem
 from structured_rl.search.structured.planes import CuttingPlanes, Feasible, search_bits
 from structured_rl.search.structured.regions import Region
+from structured_rl.search.structured.scaling import within_float_range
 from structured_rl.spec.beyond.communicating import CommunicatingClass
-from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Structure, Unstructured
 from structured_rl.structures.intersection import parts_of
 from structured_rl.structures.known import FiniteSet, KnownRewards, KnownSupport, KnownTransitions
 from structured_rl.structures.linear import LinearMixture
 from structured_rl.witness.flows import class_targets
+from structured_rl.witness.lagrangian import target_at
 from structured_rl.witness.problem import Constant, Problem
-from structured_rl.witness.proofs import Alternative, FlowProof, Multipliers
-from structured_rl.witness.targets import target_at
+from structured_rl.witness.proofs import Alternative, FlowProof
 
 MAX_CLASSES = 500
 """Past this many recurrent classes, known transitions get an interval like any other structure."""
@@ -40,39 +39,32 @@ _WIDTH_FOR_A_POTENTIAL = Fraction(1, 100)
 
 def find_flow_proof(problem: Problem, constant: Constant, width: Fraction, progress: Progress) -> FlowProof:
     communicating = problem.communicating
-    if communicating.gain == 1:
-        return _nothing_is_better(problem.setting)
-    strict = communicating.setting(strict_potential(communicating, problem.setting))
-    if constant == "K_unstructured":
-        return _by_potentials(Arrays(communicating, strict, Known()), (), communicating.stays_closed, progress)
-    parts = [part for part in parts_of(problem.structure) if not isinstance(part, Unstructured)]
+    is_structured = constant == "K_structured"
+    conditions = problem.conditions if is_structured else communicating.stays_closed
+    with within_float_range():
+        if proof := _nothing_is_better(communicating, conditions):
+            return proof
+    parts = [part for part in parts_of(problem.structure) if is_structured and not isinstance(part, Unstructured)]
     kinds = set(map(type, parts))
-    known = Known(problem.has_known_transitions, KnownSupport in kinds, KnownRewards in kinds)
-    if known.rewards and (nothing := _no_known_reward_is_better(communicating, problem.conditions)):
-        return nothing
-    model = Arrays(communicating, strict, known)
-    proof = _by_classes(model, problem.conditions, width, progress) if known.transitions else None
-    return proof or _by_potentials(model, parts, problem.conditions, progress)
+    known = Known(is_structured and problem.has_known_transitions, KnownSupport in kinds, KnownRewards in kinds)
+    model = Arrays(communicating, communicating.setting(strict_potential(communicating, problem.setting)), known)
+    proof = _by_classes(model, conditions, width, progress) if known.transitions else None
+    return proof or _by_potentials(model, parts, conditions, progress)
 
 
-def _nothing_is_better(setting: Setting) -> FlowProof:
-    """No gain exceeds 1. Under a constant potential, that is one multiplier for each pair."""
-    flat = Vector(ZERO for _ in setting.model.states)
-    arguments = dict.fromkeys(setting.suboptimal, Multipliers(ONE, {}, {}, {}))
-    return FlowProof({}, {}, flat, arguments, None, flat, [], [])
-
-
-def _no_known_reward_is_better(communicating: CommunicatingClass, conditions: Sequence[Condition]) -> FlowProof | None:
-    """No gain exceeds the largest reward. None if that exceeds g, so that a constant potential has a negative gap."""
+def _nothing_is_better(communicating: CommunicatingClass, conditions: Sequence[Condition]) -> FlowProof | None:
+    """No gain exceeds the largest reward. So K is 0 if no pair can pay more than g, as a constant potential shows."""
     flat = communicating.setting(Vector(ZERO for _ in communicating.model.states))
-    if any(flat.gap(z) < 0 for z in flat.model.pairs):
+    if any(flat.gap(z) < 0 for z in flat.pairs):
         return None
-    region = Region(flat, conditions)
-    rates = dict.fromkeys(flat.suboptimal, ONE)
-    answers = {z: Subproblem(region, target_at(flat, z)).answer(Question(rates, 1e-6)) for z in flat.suboptimal}
-    if any(answer.bound is not INFINITY for answer in answers.values()):
-        return None
-    arguments = {z: answer.argument for z, answer in answers.items()}
+    region = Region(flat, conditions if flat.gain < 1 else ())
+    question = Question(dict.fromkeys(flat.suboptimal, ONE), 1e-6)
+    arguments = {}
+    for z in flat.suboptimal:
+        answer = Subproblem(region, target_at(flat, z)).answer(question)
+        if answer.bound is not INFINITY:
+            return None
+        arguments[z] = answer.argument
     return FlowProof({}, {}, flat.bias, arguments, None, flat.bias, [], [])
 
 
@@ -91,11 +83,9 @@ def _by_classes(
     region = Region(strict, conditions)
     cases = [Subproblem(region, target) for target in targets.values()]
     rates = theorem_2(program, search_bits(width))[0].rates
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            answers = [case.answer(Question(rates, 1e-6)) for case in cases]
-    except ArithmeticError:
-        return None
+    answers = [Answer()]
+    with within_float_range():
+        answers = [case.answer(Question(rates, 1e-6)) for case in cases]
     arguments = [answer.argument for answer in answers]
     level = min((answer.bound for answer in answers), default=INFINITY)
     if level == 0:
@@ -149,5 +139,5 @@ def _lower_end(
         pool.add(single_pair_models(routes))
         pool.spread_changes(routes)
     else:
-        add_models_within(pool, routes)
+        pool.search_within_structure(routes)
     return pool.lower_end()

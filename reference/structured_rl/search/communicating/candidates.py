@@ -6,9 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from structured_rl.search.communicating.arrays import Array, Arrays, Indices, solved
+from structured_rl.search.communicating.arrays import Arrays, Indices, solved
 from structured_rl.search.communicating.routes import Routes
 from structured_rl.search.communicating.tilts import Tilted, Tilting, tilt_each_pair
+from structured_rl.search.conic import Array
 from structured_rl.witness.proofs import Alternative
 
 _DISCOUNT = 1 - 1e-12

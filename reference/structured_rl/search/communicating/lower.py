@@ -1,6 +1,6 @@
 """The lower end: confusing models, and prices for them that the gaps of some potential can pay."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,21 +11,26 @@ from scipy import sparse
 
 from structured_rl.exact.distributions import Vector
 from structured_rl.exact.functions import round_down, round_up
-from structured_rl.search.communicating.arrays import Array, Arrays, flow_program, shifted
+from structured_rl.search.communicating.arrays import Arrays, Flow, flow_program, shifted
 from structured_rl.search.communicating.candidates import Candidate, whole_policy_models
-from structured_rl.search.communicating.cones import Flow, cheapest_flow
 from structured_rl.search.communicating.routes import Routes
+from structured_rl.search.conic import Array
 from structured_rl.search.progress import Progress
+from structured_rl.search.structured.cases import Question, Subproblem
+from structured_rl.search.structured.regions import Region
+from structured_rl.search.structured.scaling import within_float_range
 from structured_rl.spec import optimality
 from structured_rl.spec.beyond.communicating import CommunicatingClass
 from structured_rl.spec.policies import evaluate
 from structured_rl.spec.setting import Setting
-from structured_rl.spec.structure import Condition
+from structured_rl.spec.structure import Condition, Linear
 from structured_rl.witness.flows import check_better_policy
+from structured_rl.witness.lagrangian import target_at
 from structured_rl.witness.proofs import Alternative, FalseProof
 from structured_rl.witness.structured import weights_of
 
 _MOST_ROUNDS = 25
+_MOST_CONVEX_ROUNDS = 8
 _BATCH_ENTRIES = 1_000_000
 """Bounds the size of a batch of transition matrices."""
 _BITS = 24
@@ -79,7 +84,7 @@ class Pool:
         cuts = np.array([each.weights for each in self.candidates])
         with suppress(ArithmeticError):
             units = before.rates if before.cost else self.model.flow_above(_first_rates(cuts))
-            self.flow = cheapest_flow(self.model, sparse.csr_array(cuts), units)
+            self.flow = self.model.cheapest_flow(sparse.csr_array(cuts), units)
             self.progress(f"the lower end is about {self.flow.cost:.4g}")
         return self.flow.cost > (1 + 3e-4) * before.cost
 
@@ -102,6 +107,19 @@ class Pool:
             if idle * size >= count or idle >= 3:
                 break
 
+    def search_within_structure(self, routes: Routes) -> None:
+        """Add models inside a general structure, by the convex programs of `search.structured`."""
+        cases = list(_cases(routes, self.conditions))
+        for _ in range(_MOST_CONVEX_ROUNDS):
+            rates = self.model.by_pair(self.flow.rates + 1e-3 * self.flow.rates.mean())
+            enough = Fraction(99, 100) if self.candidates else Fraction(10**9)
+            found: list[Alternative] = []
+            for case in cases:
+                with within_float_range():
+                    found += [alternative for _, alternative in case.answer(Question(rates, 1e-6, enough)).alternatives]
+            if not self.add_exact(found):
+                break
+
     def lower_end(self) -> LowerEnd:
         """Price exactly the confusing models among those that bind. Those that were found exactly stand behind them."""
         slack = {each for each, price in zip(self.candidates, self.flow.prices) if price < 1e-7 * self.flow.cost}
@@ -115,6 +133,21 @@ class Pool:
                 confusing.append(alternative)
         self.progress("pricing the confusing models")
         return priced(self.model.communicating, self.model.setting, confusing, _BITS)
+
+
+def _cases(routes: Routes, conditions: Sequence[Condition]) -> Iterator[Subproblem]:
+    """ψ is confusing if z = (x, a) passes g + u_x(x), and no pair of the best route back to x loses value under u_x."""
+    pairs = routes.model.setting.suboptimal
+    regions: dict[int, Region] = {}
+    for (x, a), policy, setting in routes.exact():
+        if x not in regions:
+            route = [target_at(setting, z) for z in pairs if z[0] != x and policy[z[0]] == z[1]]
+            no_loss = [
+                Linear({name: -k for name, k in step.terms.items()}, -step.threshold, "the route loses no value")
+                for step in route
+            ]
+            regions[x] = Region(setting, [*conditions, *no_loss])
+        yield Subproblem(regions[x], target_at(setting, (x, a)))
 
 
 def _first_rates(cuts: Array) -> Array:

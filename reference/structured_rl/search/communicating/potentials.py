@@ -12,9 +12,9 @@ from structured_rl.exact.distributions import Vector
 from structured_rl.exact.functions import round_down
 from structured_rl.exact.rationals import ONE, ZERO
 from structured_rl.reading.rewards import MeanOnly
-from structured_rl.search.communicating.arrays import Array, Arrays, shifted
-from structured_rl.search.communicating.cones import Flow, cheapest_flow, minimise, scaled_balances
+from structured_rl.search.communicating.arrays import Arrays, Flow, shifted
 from structured_rl.search.communicating.tilts import Tilted, tilt_each_pair
+from structured_rl.search.conic import Array, ConeProgram
 from structured_rl.search.policies import solve
 from structured_rl.search.progress import Progress
 from structured_rl.spec.beyond.communicating import CommunicatingClass
@@ -95,7 +95,7 @@ def _evaluate(model: Arrays, shifts: Array, units: Array | None = None) -> _Poin
     if units is None:
         units = model.flow_above(np.where(needs > 0, needs, needs.mean()))
     cuts = sparse.diags_array(1 / np.where(needs > 0, needs, np.inf), format="csr")[np.flatnonzero(needs)]
-    return _Point(shifts, tilted, needs, cheapest_flow(model, cuts, units))
+    return _Point(shifts, tilted, needs, model.cheapest_flow(cuts, units))
 
 
 def _descend(model: Arrays, point: _Point) -> _Point:
@@ -115,7 +115,7 @@ def _direction(model: Arrays, point: _Point) -> Array:
     units, count = point.flow.rates, len(model.costly)
     u = model.potential + model.places @ point.shifts
     gaps = model.gaps[model.costly] + model.balances.T @ point.shifts
-    balances, sizes = scaled_balances(model, units)
+    balances, sizes = model.scaled_balances(units)
     nothing = sparse.csr_array((count, 1))
     rates = sparse.eye_array(count, format="csr")
     linear = sparse.block_array(
@@ -136,8 +136,9 @@ def _direction(model: Arrays, point: _Point) -> Array:
     by_cone = np.arange(3 * len(needy)).reshape(3, -1).T.ravel()
 
     costs = np.concatenate([gaps * units / point.flow.cost, np.zeros(len(sizes) + 1)])
-    rows = sparse.csr_array(sparse.vstack([linear, blocks[by_cone]]))
-    primal, _ = minimise(costs, rows, np.concatenate([linear_bounds, block_bounds[by_cone]]), len(sizes), len(needy))
+    rows = sparse.csc_array(sparse.vstack([linear, blocks[by_cone]]))
+    bounds = np.concatenate([linear_bounds, block_bounds[by_cone]])
+    primal, _ = ConeProgram(costs, rows, bounds, len(sizes), len(needy)).solve()
     return np.concatenate([[0], primal[count:-1]])
 
 

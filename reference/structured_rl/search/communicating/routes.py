@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from structured_rl.exact.distributions import Distribution, bernoulli
-from structured_rl.search.communicating.arrays import Array, Arrays, Indices, solved
+from structured_rl.search.communicating.arrays import Arrays, Indices, solved
+from structured_rl.search.conic import Array
 from structured_rl.search.structured.arguments import without_structure
 from structured_rl.spec.kernel import Kernel
 from structured_rl.spec.model import Pair

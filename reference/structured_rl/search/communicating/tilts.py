@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from structured_rl.search.communicating.arrays import Array, Arrays, Indices
+from structured_rl.search.communicating.arrays import Arrays, Indices
+from structured_rl.search.conic import Array
 
 _MOST_STEPS = 60
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import localcontext
 from fractions import Fraction
+from itertools import groupby
 
 from structured_rl.exact.enclosures import interval
 from structured_rl.exact.infinity import INFINITY, Infinity
@@ -17,9 +18,8 @@ from structured_rl.spec.kinf import trivial_kinf
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition, Linear, Mean
-from structured_rl.witness.lagrangian import PricedLaw, combine, lagrangian_bound
+from structured_rl.witness.lagrangian import PricedLaw, Target, combine, lagrangian_bound
 from structured_rl.witness.proofs import Alternative, Argument, Multipliers, Split
-from structured_rl.witness.targets import Target
 
 NO_MULTIPLIERS = Multipliers(ZERO, {}, {}, {})
 
@@ -64,7 +64,10 @@ def completed(
 def scaled(argument: Argument, factor: Fraction) -> Argument:
     """The argument for factor · η, which proves factor times as much."""
     if isinstance(argument, Split):
-        return Split(argument.union, [scaled(case, factor) for case in argument.cases])
+        cases: list[Argument] = []
+        for case, repeats in groupby(argument.cases):  # Neighbouring pieces often share one argument.
+            cases += [scaled(case, factor)] * len(list(repeats))
+        return Split(argument.union, cases)
     return Multipliers(
         argument.lam * factor,
         {position: mu * factor for position, mu in argument.linear.items()},

@@ -16,9 +16,8 @@ from structured_rl.search.structured.regions import Region
 from structured_rl.spec.covering import Covering
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Condition
-from structured_rl.witness.lagrangian import proved_information
+from structured_rl.witness.lagrangian import proved_information, target_at
 from structured_rl.witness.proofs import Alternative, StructuredProof
-from structured_rl.witness.targets import target_at
 
 
 def find_structured_proof(

@@ -11,9 +11,8 @@ from structured_rl.search.structured.convex import ConvexProgram
 from structured_rl.search.structured.regions import Region, is_hasty, is_large
 from structured_rl.search.structured.systems import System, laws_named
 from structured_rl.spec.covering import Rates
-from structured_rl.witness.lagrangian import carries_over
+from structured_rl.witness.lagrangian import Target, carries_over
 from structured_rl.witness.proofs import Alternative, Argument, Multipliers, Split
-from structured_rl.witness.targets import Target
 
 
 @dataclass(frozen=True)

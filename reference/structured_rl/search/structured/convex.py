@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 
 from structured_rl.exact.infinity import INFINITY
+from structured_rl.search.conic import Array
 from structured_rl.search.structured import newton
 from structured_rl.search.structured.arguments import completed
 from structured_rl.search.structured.faces import Face, exact_face, nearest_point
-from structured_rl.search.structured.quadratic import Array
 from structured_rl.search.structured.rounding import Rounding
 from structured_rl.search.structured.scaling import FloatSystem
 from structured_rl.search.structured.systems import Law, System

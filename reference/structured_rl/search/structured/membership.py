@@ -13,8 +13,8 @@ from structured_rl.spec.covering import Rates
 from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Structure
+from structured_rl.witness.lagrangian import target_at
 from structured_rl.witness.membership import Evidence, Membership, decide_membership
-from structured_rl.witness.targets import target_at
 
 
 def membership(setting: Setting, structure: Structure, eta: Rates, level: Operand = 1) -> Membership:

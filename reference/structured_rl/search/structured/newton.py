@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from structured_rl.search.structured.quadratic import Array
+from structured_rl.search.conic import Array
 from structured_rl.search.structured.scaling import FloatSolution, FloatSystem
 from structured_rl.spec.model import Pair
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from structured_rl.search.structured.quadratic import Array
+from structured_rl.search.conic import Array
 from structured_rl.search.structured.systems import Law, laws_of
-from structured_rl.spec.model import Pair
+from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import AnyOf, Condition, Linear
 from structured_rl.witness.proofs import Alternative
@@ -78,4 +78,18 @@ class Region:
         psi = self.setting.model.changed(alternative.changes)
         touched = [i for z in alternative.changes for i in (*self.touching[z, "p"], *self.touching[z, "q"])]
         in_doubt = {*touched, *self.broken_by_phi, *self.unions}.difference(met)
-        return [i for i in sorted(in_doubt) if not self.conditions[i].holds(psi)]
+        return [i for i in sorted(in_doubt) if not _holds(self.conditions[i], psi)]
+
+
+def _holds(condition: Condition, psi: MDP) -> bool:
+    """The pieces of a union often share their constraints, so a piece with one that is known to fail is skipped."""
+    if not isinstance(condition, AnyOf):
+        return condition.holds(psi)
+    failed: set[int] = set()
+    for piece in condition.pieces:
+        if failed.isdisjoint(map(id, piece)):
+            broken = next((constraint for constraint in piece if not constraint.holds(psi)), None)
+            if broken is None:
+                return True
+            failed.add(id(broken))
+    return False

@@ -1,7 +1,6 @@
 """From a floating-point step to a rational model that meets a system exactly."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -10,7 +9,7 @@ import numpy as np
 from structured_rl.exact.distributions import over_common_denominator
 from structured_rl.exact.linear_systems import echelon_form
 from structured_rl.exact.products import sum_of_products
-from structured_rl.search.structured.quadratic import Array
+from structured_rl.search.conic import Array
 from structured_rl.search.structured.scaling import FloatSystem
 from structured_rl.search.structured.systems import Row, System
 from structured_rl.witness.proofs import Alternative
@@ -21,8 +20,6 @@ _CONSTANT = -1
 _NOISE = 1e-13
 _NOISE_AT_ZEROS = 1e-8
 """In units: the solver leaves steps this small where the exact answer is 0, and larger ones where φ is 0."""
-
-_Combination = dict[int, Fraction | int]
 
 
 class Rounding:
@@ -89,23 +86,9 @@ class Rounding:
         return cleaned
 
 
-def _solve_for_largest(system: System, equations: Sequence[Row], sizes: Array) -> dict[int, _Combination]:
+def _solve_for_largest(system: System, equations: Sequence[Row], sizes: Array) -> dict[int, dict[int, Fraction]]:
     """Some coordinates in terms of the others. They absorb the others' rounding, so they should be far from 0."""
-    uses = Counter(i for row in equations for i in row.terms)
-    order = sorted(uses, key=lambda i: (i < system.probabilities, -sizes[i]))
-    rank = {i: place for place, i in enumerate(order)}
-    dependent: dict[int, _Combination] = {}
-    coupled = []
-    for row in equations:
-        terms = {**row.terms, _CONSTANT: -row.room}
-        if row.terms and all(uses[i] == 1 and k == 1 for i, k in row.terms.items()):  # A sum that stands alone.
-            pivot = min(row.terms, key=rank.__getitem__)
-            dependent[pivot] = {i: -k for i, k in terms.items() if k and i != pivot}
-        else:
-            coupled.append({i: Fraction(k) for i, k in terms.items()})
-    involved = {i for terms in coupled for i in terms}
-    unknowns = [i for i in order if i in involved]
-    for pivot, combination in echelon_form(coupled, [*unknowns, _CONSTANT]).items():
-        if pivot != _CONSTANT:
-            dependent[pivot] = dict(combination)
-    return dependent
+    unknowns = dict.fromkeys(i for row in equations for i in row.terms)
+    order = sorted(unknowns, key=lambda i: (i < system.probabilities, -sizes[i]))
+    rows = [{i: Fraction(k) for i, k in row.terms.items()} | {_CONSTANT: -row.room} for row in equations]
+    return {i: terms for i, terms in echelon_form(rows, [*order, _CONSTANT]).items() if i != _CONSTANT}

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from scipy import sparse
 
-from structured_rl.search.structured.quadratic import Array, QuadraticProgram, solve
+from structured_rl.search.conic import Array, ConeProgram
 from structured_rl.search.structured.systems import System
 
 _REACH = 100.0
@@ -100,10 +100,8 @@ class FloatSystem:
         while True:
             size, lengths = value or unit**2, unit * self.scales
             near_room = np.minimum(room / unit, _REACH)
-            program = QuadraticProgram(
-                curvature * lengths**2 / size, slope * lengths / size, self.matrix, near_room, self.equalities
-            )
-            x, duals = solve(program, dual_slack=10 * max(unit, 1e-6))
+            program = ConeProgram(slope * lengths / size, self.matrix, near_room, self.equalities)
+            x, duals = program.solve_quadratic(curvature * lengths**2 / size, dual_slack=10 * max(unit, 1e-6))
             far = room > _REACH * unit
             if not far.any():
                 break

@@ -17,8 +17,8 @@ from structured_rl.spec.model import Pair
 from structured_rl.spec.setting import Setting
 from structured_rl.spec.structure import Close, Constraint, Coordinate, Linear, Mean, NextState, Reward, coordinate
 from structured_rl.structures.known import as_law
+from structured_rl.witness.lagrangian import Target
 from structured_rl.witness.proofs import Alternative, Multipliers
-from structured_rl.witness.targets import Target
 
 Law: TypeAlias = tuple[Pair, Literal["p", "q"]]
 """One of a pair's two distributions."""
