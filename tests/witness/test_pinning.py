@@ -1,6 +1,10 @@
+import random
+from collections import Counter
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 import structured_rl as srl
 from structured_rl.spec.structure import NextState
@@ -53,3 +57,32 @@ def test_a_distance_of_0_is_an_equality(L, expected):
     mdp = srl.MDP([[[1, 0], [0, 1]]] * 2, [["1/2", 0]] * 2)
     known = srl.LinearConstraints([({NextState(OUT, 1): 1}, "=", 1)])
     assert pinned(mdp, srl.Intersection([srl.Lipschitz([0, 1], [0, 1], L, 2), known])) == expected
+
+
+def moves_some_transition(problem):
+    """By linear programs over p alone: whether some chance of a suboptimal pair can leave its value in φ."""
+    phi = problem.mdp
+    names = [NextState(z, y) for z in phi.pairs for y in phi.states]
+    sums = [{NextState(z, y): 1 for y in phi.states} for z in phi.pairs]
+    equations = sums + [row.terms for row in problem.conditions]
+    rows = np.array([[terms.get(name, 0) for name in names] for terms in equations], float)
+    start = [float(phi[name.z].p[name.y]) for name in names]
+    ranges = [(p, p) if problem.setting.is_optimal(name.z) else (0, 1) for name, p in zip(names, start)]
+    # A law that changes has an outcome whose chance rises.
+    highest = [-linprog(-unit, A_eq=rows, b_eq=rows @ start, bounds=ranges).fun for unit in np.eye(len(names))]
+    return any(most > p + 1e-7 for most, p in zip(highest, start))
+
+
+def test_pinned_transitions_cannot_move():
+    outcomes = Counter()
+    for seed in range(60):
+        draw = random.Random(seed)
+        laws = [[1, 0], [0, 1], [F(1, 3), F(2, 3)]]
+        mdp = srl.MDP([[laws[0], draw.choice(laws[1:])], [laws[2], draw.choice(laws)]], [["3/4", 0], [0, "1/4"]])
+        names = [NextState(z, y) for z in mdp.pairs for y in mdp.states]
+        sides = [{name: draw.choice([-1, 1, 2]) for name in draw.sample(names, 2)} for _ in range(draw.randint(2, 4))]
+        rows = [(terms, "=", sum(k * mdp[name.z].p[name.y] for name, k in terms.items())) for terms in sides]
+        problem = srl.bounds(mdp, srl.LinearConstraints(rows)).problem
+        outcomes[problem.has_known_transitions, moves_some_transition(problem)] += 1
+    assert outcomes[True, True] == 0
+    assert min(outcomes[True, False], outcomes[False, True]) >= 10

@@ -21,10 +21,6 @@ CoqOption = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-
-
 @reads_models
 def verify(
     model: ModelArgument,

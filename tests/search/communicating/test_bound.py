@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import structured_rl as srl
+from campaigns import communicating_bounds
 from structured_rl.search.communicating import bound as search
 from structured_rl.spec.optimality import g_star
 from structured_rl.witness.problem import CONSTANTS
@@ -184,3 +185,12 @@ def test_the_command_prints_an_interval_and_the_way_there(tmp_path):
 def test_gaps_of_very_different_sizes_leave_the_ends_close(states):
     bound = srl.bounds(srl.load(f"queue:{states}")[0]).K_unstructured
     assert bound.upper < 3 * bound.lower
+
+
+@pytest.mark.parametrize("seed", [1, 90])
+def test_the_descent_keeps_a_potential_under_which_no_pair_can_rise(seed):
+    """Some reward exceeds g, so a constant potential would not do."""
+    mdp = communicating_bounds.model(seed)
+    found = verified(mdp, srl.KnownRewards.of(mdp))
+    assert max(mdp[z].r for z in mdp.pairs) > found.problem.setting.gain
+    assert found.K_structured.upper == 0

@@ -76,6 +76,8 @@ def cheap_potential(model: Arrays, progress: Progress) -> Setting:
     with suppress(ArithmeticError):
         point = _evaluate(model, shifts)
         for _ in range(_MOST_STEPS):
+            if not point.flow.cost:
+                break
             progress(f"the upper end is about {point.flow.cost:.4g}")
             before = point.flow.cost
             point = _descend(model, point)
@@ -90,8 +92,10 @@ def cheap_potential(model: Arrays, progress: Progress) -> Setting:
 def _evaluate(model: Arrays, shifts: Array, units: Array | None = None) -> _Point:
     u = model.potential + model.places @ shifts
     tilted, needs = tilt_each_pair(model, np.broadcast_to(u, (len(model.costly), len(u))))
-    if not (np.isfinite(needs).all() and needs.any()):
+    if not np.isfinite(needs).all():
         raise FloatingPointError("the rates are beyond the range of floats")
+    if not needs.any():  # Under this potential no pair can rise enough.
+        return _Point(shifts, tilted, needs, Flow(0, needs, needs))
     if units is None:
         units = model.flow_above(np.where(needs > 0, needs, needs.mean()))
     cuts = sparse.diags_array(1 / np.where(needs > 0, needs, np.inf), format="csr")[np.flatnonzero(needs)]
