@@ -181,6 +181,18 @@ def test_an_argument_carries_over_only_to_a_piece_with_its_constraints():
         bounds(Split(0, [case] * 2), [AnyOf([[tie], []], "")])
 
 
+def test_a_split_never_carries_over():
+    """Its cases may use the constraints of the piece around it."""
+    inner = Split(1, [Multipliers(F(1), {2: F(1)}, {}, {})])
+    assert bounds(Split(0, [inner, inner]), [UNION, AnyOf([[]], "")]) == [srl.INFINITY, F(-1, 4)]
+
+
+def test_a_distance_carries_over_only_with_its_radius():
+    case = replace(NOTHING, close={1: {0: F(1)}})
+    union = AnyOf([[Close(ARM, BEST, radius, "")] for radius in (F(1, 4), F(1, 2))], "")
+    assert bounds(Split(0, [case, case]), [union]) == [F(-1, 4), F(-1, 2)]
+
+
 def test_a_left_out_pair_has_any_mean_and_any_support():
     setting = srl.bounds(srl.MDP([[{0: 1}] * 2, [{0: 1}]], [["1/2", "1/4"], ["1/2"]])).problem.setting
     start = (1, 0)

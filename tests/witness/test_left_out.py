@@ -106,13 +106,13 @@ def test_no_proof_may_lead_out_of_the_class(rows, constant):
         check_constant(found.problem, bound.name, forged)
 
 
-@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("sign", [1, -1], ids=["start on the left", "start on the right"])
 @pytest.mark.parametrize("c", [F(1), F(3, 2), F(19, 10), F(3), F(50)])
 def test_a_distant_start_state_still_obeys_l2(c, sign):
     """It pays 1/2 ± 8 (r − 1/4), where the worse arm pays r. At r > 1/2 that is over 2 away from 1/2."""
     mdp = with_start([F(1, 2)] * 2, [F(1, 2), F(1, 4)])
     follows = srl.LinearConstraints([({srl.Mean((0, 1)): 1, srl.Mean((1, 1)): -8 * sign}, "=", F(1, 2) - 2 * sign)])
-    bound = certified_bound(mdp, srl.Intersection([follows, srl.Lipschitz([0, c], [0, 1], 1, 100)]))
+    bound = certified_bound(mdp, srl.Intersection([follows, srl.Lipschitz([0, sign * c], [0, 1], 1, 100)]))
     if c < 2:
         assert bound.upper == 0
     else:

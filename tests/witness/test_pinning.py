@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 import structured_rl as srl
-from structured_rl.spec.structure import NextState
+from structured_rl.spec.structure import NextState, coordinate
 from tests.helpers.certified import certified_bound
 from tests.helpers.far_loop import BACK, HOME, LOOP, MDP, OUT
 
@@ -40,6 +40,7 @@ MOVES = [({STAYS[OUT]: 1, STAYS[BACK]: 1}, "=", 0)]
     [
         ([*MOVES, ({STAYS[LOOP]: 1, STAYS[HOME]: -1}, "=", 0)], True),
         (MOVES, False),
+        ([*MOVES, ({STAYS[LOOP]: 0}, "=", 0)], False),
         ([*MOVES, ({STAYS[LOOP]: 1}, "<=", 1)], False),
         ([({STAYS[OUT]: 1, STAYS[BACK]: -1}, "=", 0), ({STAYS[LOOP]: 1}, "=", 1)], False),
         ([({STAYS[OUT]: 1, STAYS[BACK]: 1, STAYS[LOOP]: 1}, "=", 1)], False),
@@ -50,6 +51,15 @@ MOVES = [({STAYS[OUT]: 1, STAYS[BACK]: 1}, "=", 0)]
 def test_what_written_constraints_pin(rows, expected):
     """Both moves are certain, so their chances of staying can only rise. That of the loop can only fall."""
     assert pinned(MDP, srl.LinearConstraints(rows)) == expected
+
+
+@pytest.mark.parametrize("free", [srl.Mean((2, 0)), NextState((2, 0), 0)], ids=repr)
+def test_a_left_out_pair_pins_nothing(free):
+    """It may lead anywhere, and its reward of 0 may fall."""
+    mdp = srl.MDP([*([[*row, 0] for row in state] for state in MDP.transitions), [{0: 1}]], [*MDP.rewards, [0]])
+    others = [({STAYS[BACK]: 1}, "=", 0), ({STAYS[LOOP]: 1}, "=", 1)]
+    assert pinned(mdp, srl.LinearConstraints([*others, ({STAYS[OUT]: 1}, "=", 0)]))
+    assert not pinned(mdp, srl.LinearConstraints([*others, ({STAYS[OUT]: 1, free: 1}, "=", coordinate(mdp, free))]))
 
 
 @pytest.mark.parametrize(("L", "expected"), [(0, True), ("1/100", False)])

@@ -35,3 +35,9 @@ def test_a_problem_is_its_model_structure_and_solution():
 
 def test_the_main_constants():
     assert MAIN_CONSTANTS == ("K_un", "K_lip", "K_unstructured", "K_structured")
+
+
+def test_a_model_with_several_closed_classes_can_still_miss_its_structure():
+    mdp = srl.MDP([[{0: 1}], [{1: 1}]], [[0], [1]])
+    assert srl.bounds(mdp, srl.Lipschitz([0, 1], [0], 2, 0)).problem.outside_structure is None
+    assert "(L1)" in srl.bounds(mdp, srl.Lipschitz([0, 1], [0], 1, 0)).problem.outside_structure
