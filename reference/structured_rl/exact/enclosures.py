@@ -18,7 +18,7 @@ from typing import Any, Protocol, SupportsFloat, TypeAlias, TypeVar, cast, overl
 from flint import arb, ctx, fmpq
 
 from structured_rl.errors import InvalidNumber, Undecided
-from structured_rl.exact.backend import exact_sum, to_flint, to_fraction
+from structured_rl.exact.backend import exact_sum, to_fraction
 from structured_rl.exact.comparisons import Comparable
 from structured_rl.exact.floats import is_floating
 from structured_rl.exact.infinity import INFINITY, Infinity
@@ -132,15 +132,16 @@ class Enclosure(Comparable):
         if not isinstance(other, _EXACT):
             least, greatest = other.signs(self)
             return -greatest, -least
+        theirs = Enclosure(partial(_ball, other)) if isinstance(other, Fraction) else other
         for bits in _patient_precisions():
-            ball = self._ball(bits)
-            for form in _forms(other, bits):
-                if ball > form:
-                    return 1, 1
-                if ball < form:
-                    return -1, -1
-                if ball == form:
-                    return 0, 0
+            left = self._ball(bits)
+            right = theirs if isinstance(theirs, int) else theirs._ball(bits)
+            if left > right:
+                return 1, 1
+            if left < right:
+                return -1, -1
+            if left == right:
+                return 0, 0
         return -1, 1
 
     __hash__ = object.__hash__
@@ -259,17 +260,6 @@ def _patient_precisions() -> Iterator[int]:
         yield bits
 
 
-def _forms(value: Operand, bits: int) -> Iterator[arb | fmpq | int]:
-    """What to compare a ball with. FLINT's own rounding of a rational is coarse, but rigorous and mostly enough."""
-    if isinstance(value, int):
-        yield value
-    elif isinstance(value, Enclosure):
-        yield value._ball(bits)
-    else:
-        yield to_flint(value)
-        yield Enclosure(partial(_ball, value))._ball(bits)
-
-
 def _as_operand(value: object) -> Operand | None:
     """The value if it is exact, with NumPy's integers as Python's."""
     if isinstance(value, _EXACT):
@@ -285,7 +275,10 @@ def _is_zero_product(operation: object, left: Operand, right: Operand) -> bool:
 def _ball(value: Operand, bits: int) -> arb:
     if isinstance(value, Enclosure):
         return value._ball(bits)
-    return arb(value) if type(value) is int else arb(to_flint(require_exact(value)))
+    if type(value) is int:
+        return arb(value)
+    top, bottom = require_exact(value).as_integer_ratio()
+    return arb(int(top)) / int(bottom)
 
 
 def _evaluate(operation: Callable[..., arb], operands: tuple[Operand, ...], bits: int) -> arb:

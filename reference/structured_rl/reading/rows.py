@@ -139,9 +139,10 @@ def _over_one_denominator(row: Sequence[object]) -> tuple[list[int], int]:
 
 
 def _integer_ratio(number: object) -> tuple[int, int]:
-    """`rational(number)`, not always in lowest terms. Most numbers are integers or plain decimals, and need less."""
-    if type(number) is int:
-        return number, 1
+    """`rational(number)`, not always in lowest terms. Most numbers are exact or plain decimals, and need less."""
+    if type(number) is int or type(number) is Fraction:
+        top, bottom = number.as_integer_ratio()
+        return int(top), int(bottom)
     if isinstance(number, (float, str, Decimal)) and (plain := _PLAIN_DECIMAL.fullmatch(str(number))):
         return int(plain[1] + plain[2]), 10 ** len(plain[2])
     return rational(number).as_integer_ratio()
