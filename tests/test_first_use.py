@@ -1,5 +1,6 @@
 """What someone meets in a plain install, in a script, at a prompt or in a type checker."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -117,3 +118,13 @@ def test_a_slip_in_calling_simulate_is_named():
         srl.simulate(srl.load("bandit"))
     with pytest.raises(KeyError, match="del-un"):
         srl.simulate(NAMED, learners=["del-un"], steps=4, seeds=1).regret("del")
+
+
+def test_a_failing_report_can_be_copied():
+    class Greedy:
+        def gain(self, transitions, rewards):
+            return [max(row) for row in rewards]
+
+    report = conform(Greedy, Settings(only=["river-swim"]))
+    assert not report.passed
+    assert repr(copy.deepcopy(report)) == repr(report)

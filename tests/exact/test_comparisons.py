@@ -73,7 +73,7 @@ def test_a_number_without_an_exact_value_is_not_guessed():
 
 def test_what_is_no_number_is_unequal_and_unordered():
     for ours, _ in OURS:
-        assert ours not in (None, "1", [1])
+        assert ours not in (None, "1", [1], 1j)
         with pytest.raises(TypeError):
             _ = ours < None
 

@@ -131,7 +131,9 @@ def test_no_law_is_asked_for_when_it_would_not_help(tmp_path):
     assert "outside [0, 1]; scale the rewards" in srl.bounds(*srl.load(tmp_path / "m.csv")).reasons["K_un"]
 
 
-@pytest.mark.parametrize(("yes", "no"), [("T", "F"), ("y", "n"), ("1.000e+00", "0.000e+00"), ("1.00", ""), ("x", "No")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("T", "F"), ("y", "n"), ("1.000e+00", "0.000e+00"), ("1.00", ""), ("x", "No"), ("1", "NA")]
+)
 def test_every_spelling_of_an_episodes_end_counts(yes, no):
     with pytest.raises(srl.InputError, match="line 3: this row ends an episode"):
         from_csv(HEADER + f",done\n1,0,0,1,0,{no}\n0,0,1,1,1,{yes}", "m.csv")

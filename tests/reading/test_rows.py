@@ -178,10 +178,10 @@ def test_decimals_mean_what_python_says(text):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_row_of_decimals_may_miss_1_by_1e_9(sign):
     def row(miss):
-        return ["0.25", f"0.{75 * 10**18 + sign * int(miss * 10**20)}"]
+        return ["0.2503", f"0.{7497 * 10**16 + sign * int(miss * 10**20)}"]
 
     for miss in F(1, 10**9), F(1, 10**12):
-        assert read(row(miss))[0] == F(1, 4) / (1 + sign * miss)
+        assert read(row(miss))[0] == F("0.2503") / (1 + sign * miss)
     with pytest.raises(InputError, match=r"sum to (1.00000000101|0.99999999899), not 1"):
         read(row(F(101, 10**11)))
 
@@ -225,3 +225,10 @@ def test_a_residue_is_0_also_beside_numbers_that_are_not_simple(kind, residue):
 
 def test_tiny_masses_to_be_normalised_are_no_residues():
     assert float(read([2**-55, 3 * 2**-55], normalize=True)[0]) == pytest.approx(1 / 4)
+
+
+@pytest.mark.parametrize("last", ["0.7000000001", "0.6999999999", "0.699999999", 0.7000000001])
+def test_a_row_whose_last_digit_is_off_becomes_its_simple_fractions(last):
+    with pytest.warns(RowsChanged):
+        mdp = MDP([[["0.1", "0.2", last]]] * 3, [[0]] * 3)
+    assert mdp.transitions[0][0] == (F(1, 10), F(1, 5), F(7, 10))

@@ -59,3 +59,8 @@ def test_learners_run_under_every_structure(model):
                 learner.update(x, a, *environment.step(x, a))
         for _ in drive(learner, mdp, 2):
             assert learner.phase in ("exploit", "explore")
+
+
+@pytest.mark.parametrize("name", ["del", "del-tight"])
+def test_the_estimate_of_a_decision_is_a_model_as_users_know_it(name):
+    assert repr(make_learner(name, 1, 2).decision(0).restriction.model) == "MDP([[['1'], ['1']]], [['0', '0']])"

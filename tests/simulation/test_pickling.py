@@ -3,7 +3,7 @@ import sys
 import threading
 
 from structured_rl import simulate
-from structured_rl.simulation.pickling import pickled
+from structured_rl.simulation.pickling import can_be_sent, pickled
 from tests.helpers.outsiders import Dice
 from tests.helpers.simulations import MODEL
 
@@ -26,3 +26,37 @@ def test_a_copy_has_the_settings_that_were_changed_in_the_users_module(tmp_path,
     sent = pickled(tuned.rate)
     del sys.modules["tuned"]
     assert pickle.loads(sent)() == 2
+
+
+CACHED = """
+import functools
+RATE = 1
+
+@functools.cache
+def total(n):
+    return RATE + total(n - 1) if n else 0
+
+class Tuned:
+    @functools.lru_cache(maxsize=2)
+    def rate(self):
+        return RATE
+
+class Named:
+    def __reduce__(self):
+        return "named"
+
+named = Named()
+"""
+
+
+def test_cached_functions_go_by_value_too_and_nothing_goes_by_name(tmp_path, monkeypatch):
+    (tmp_path / "cached.py").write_text(CACHED)
+    monkeypatch.syspath_prepend(tmp_path)
+    import cached
+
+    cached.RATE = 2
+    sent = pickled([cached.total, cached.Tuned, cached.Tuned().rate])
+    assert not can_be_sent(cached.named)
+    del sys.modules["cached"]
+    total, Tuned, rate = pickle.loads(sent)
+    assert (total(3), Tuned().rate(), rate()) == (6, 2, 2)

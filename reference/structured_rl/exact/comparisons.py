@@ -75,6 +75,8 @@ def _exact_value(value: Any) -> Fraction | float | None:
     """A Fraction, or a float for ±∞ and NaN, or None for what is no number."""
     if isinstance(value, Fraction | numbers.Rational) and not isinstance(value, bool):
         return rational(value)
+    if isinstance(value, complex):
+        return None if value.imag else _exact_value(value.real)
     if not isinstance(value, SupportsFloat | numbers.Number):
         return None
     if hasattr(value, "as_integer_ratio"):

@@ -29,7 +29,7 @@ CRAAM_HEADER = ["idstatefrom", "idaction", "idstateto", "probability", "reward"]
 
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
 _FLOAT = re.compile(r"-?[0-9]{1,18}[.,][0-9]{0,20}([eE][-+]?[0-9]{1,2})?")
-_NOTHING = re.compile(r"|false|f|no|n|-?[0.,]+(e[-+]?[0-9]+)?", re.IGNORECASE)
+_NOTHING = re.compile(r"|-|na|n/a|nan|false|f|no|n|-?[0.,]+(e[-+]?[0-9]+)?", re.IGNORECASE)
 
 
 def from_csv(text: str, source: str, options: Options = DEFAULTS) -> MDP:

@@ -59,7 +59,7 @@ class Repairs:
             return written
         # Only a row that misses 1 by more than doubles do was computed in single precision.
         are_singles = abs(sum(map(abs, written)) - one) * _DOUBLES_SUM > one and floats.are_singles(row)
-        if weights := _simple_weights(row, are_singles):
+        if weights := _simple_weights(row, are_singles) or _last_digits_mended(row, written, one):
             repair = "held rounding errors and became simple fractions"
         elif is_distribution:
             return written
@@ -113,6 +113,17 @@ def _simple_weights(row: Sequence[object], are_singles: bool) -> list[int] | Non
             return None
     weights, one = _over_one_denominator(meant)
     return weights if sum(weights) == one and min(weights) >= 0 else None
+
+
+def _last_digits_mended(row: Sequence[object], written: Sequence[int], one: int) -> list[int] | None:
+    """A row whose own sum shows that its last digits are off, as when they were cut and not rounded."""
+    if not one // _DOUBLES_SUM < abs(sum(written) - one) <= one // _PRINTED_SUM or not any(map(is_decimal, row)):
+        return None
+    numbers = [Fraction(weight, one) for weight in written]
+    near = [number.limit_denominator(1000) or number for number in numbers]
+    if sum(near) != 1 or min(near) < 0 or any(abs(a - b) * _PRINTED_SUM > 1 for a, b in zip(near, numbers)):
+        return None
+    return _over_one_denominator(near)[0]
 
 
 def _without_residues(row: Sequence[object], written: Sequence[int], are_singles: bool) -> list[int]:

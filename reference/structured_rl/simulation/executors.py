@@ -44,7 +44,7 @@ def open_executor(workers: int | None = None, dask: str | None = None, jobs: int
 
 @contextmanager
 def local_workers(count: int) -> Iterator[Executor]:
-    """New interpreters, which start with the first job. Leaving the block ends them, even in the middle of one."""
+    """New interpreters. Leaving the block ends them, even in the middle of a job."""
     import loky
 
     # A daemon, such as a Dask worker, may start no process because it could leave an orphan. These leave none.
@@ -53,6 +53,9 @@ def local_workers(count: int) -> Iterator[Executor]:
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     executor = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=[os.getpid()])
     try:
+        _hold_interrupts(True)
+        executor.submit(int)  # The first job starts the workers, which must not hear Ctrl-C before they are ready.
+        _hold_interrupts(False)
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
@@ -89,7 +92,13 @@ def _start_worker(parent: int) -> None:
     os.dup2(2, 1)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_interrupts(False)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _hold_interrupts(held: bool) -> None:
+    if os.name == "posix":
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _end_with(parent: int) -> None:

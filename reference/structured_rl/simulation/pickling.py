@@ -1,15 +1,35 @@
 """Functions and classes as bytes for another process, those of a notebook and closures included."""
 
+import io
+import pickle
 import sys
 import sysconfig
 import threading
-from types import ModuleType
+from functools import lru_cache
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
 _OUR_PACKAGES = ("structured_rl", "structured_rl_check")
 _REGISTRY = threading.RLock()
 """cloudpickle has one list of modules for all threads."""
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """cloudpickle sends functions and classes by value. Nothing else of the user's may go by name."""
+        own = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+        if not isinstance(value, type | FunctionType | MethodType) and getattr(value, "__module__", None) in own:
+            if hasattr(value, "cache_parameters"):
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            if isinstance(value.__reduce_ex__(pickle.HIGHEST_PROTOCOL), str):
+                raise pickle.PicklingError(f"{value!r} can be sent only by its name")
+        return super().reducer_override(value)
+
+
+def _cached(function: FunctionType, parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)
 
 
 def pickled(value: object) -> bytes:
@@ -19,7 +39,9 @@ def pickled(value: object) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(value))
+            file = io.BytesIO()
+            _Pickler(file).dump(value)
+            return file.getvalue()
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)

@@ -1,11 +1,12 @@
 """The input of Algorithm 1 for `del`, `del-un`, `del-lip` and `del-tight`, with the searches plugged in."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeAlias
 
+import structured_rl as srl
 from structured_rl.api.bounds import STRUCTURED_WIDTH
 from structured_rl.api.lower_bounds import WEIGHTS
 from structured_rl.errors import InputError, InvalidNumber, InvalidPolicy, InvalidStructure
@@ -45,8 +46,16 @@ def make_algorithm(name: str, structure: Structure | None = None, gamma: Number 
     if name == "del-tight":
         if zeta is not None:
             raise InputError("del-tight has no option zeta: its ζ is 0")
-        tight = DEL(rational(gamma), LastCall(KeptSets()), zeta=partial(_zeta_at, ZERO), repaired=True, lazy=True)
-        return replace(tight, restrict=LastCall(restrict), setting=LastCall(tight.setting))
+        return DEL(
+            rational(gamma),
+            feasible=LastCall(KeptSets()),
+            estimate=partial(estimate, None),
+            zeta=partial(_zeta_at, ZERO),
+            repaired=True,
+            lazy=True,
+            restrict=LastCall(restrict),
+            setting=LastCall(restriction.restricted_setting),
+        )
     feasible = _feasible_sets(name, structure)
     zeta_t = None if zeta is None else partial(_zeta_at, zeta if callable(zeta) else _checked_zeta(zeta))
     return DEL(rational(gamma), feasible, partial(estimate, structure), zeta_t, restrict=restrict)
@@ -109,7 +118,7 @@ def is_general(structure: Structure | None) -> bool:
 
 def estimate(structure: Structure | None, counts: Counts) -> MDP:
     """φ_t, in which known rewards and transitions replace their estimates (ruling 10)."""
-    phi = empirical_model(counts)
+    phi = srl.MDP.of(empirical_model(counts).kernels)
     for part in parts_of(structure):
         if isinstance(part, KnownRewards):
             phi = phi.changed({(x, a): Kernel(phi[x, a].p, part.laws[x][a]) for x, a in phi.pairs})

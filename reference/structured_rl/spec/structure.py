@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from structured_rl.exact.distributions import Distribution
 from structured_rl.exact.enclosures import Real
@@ -92,7 +92,8 @@ class Structure(Protocol):
         """Φ is the set of models that meet all of these. Only the states, actions and names of `mdp` are used."""
 
 
-Predicate: TypeAlias = Callable[[MDP], bool]
+Predicate: TypeAlias = Callable[[Any], bool]
+"""Φ as a test on models."""
 
 
 @dataclass(frozen=True)

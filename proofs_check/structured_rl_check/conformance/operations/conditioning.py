@@ -12,7 +12,7 @@ from structured_rl.spec.model import MDP, Pair
 from structured_rl.spec.policies import Policy, follow
 from structured_rl_check.conformance.adapters.contract import NotJudged
 from structured_rl_check.conformance.inputs.model_input import ModelInput
-from structured_rl_check.conformance.operations.judging import TooFar
+from structured_rl_check.conformance.operations.judging import too_far
 
 WELL_CONDITIONED = 100
 """Up to this condition number the tolerance is the user's. Beyond it, it grows in proportion."""
@@ -85,7 +85,7 @@ class Conditioning:
             return
         self.require_resolvable()
         if error > (allowed := self.tolerance and self.allowance + extra()):
-            raise TooFar(what, error, allowed)
+            raise too_far(what, error, allowed)
 
     def _widened(self, kappa: Fraction) -> Fraction:
         """Solved as one system, the three equations of policy evaluation have a condition number near κ³."""

@@ -16,11 +16,11 @@ from structured_rl_check.conformance.adapters.contract import Declaration
 from structured_rl_check.conformance.inputs.flat_inputs import CoveringInput, KinfInput, KlInput
 from structured_rl_check.conformance.operations.judging import (
     Terms,
-    TooFar,
     Wrong,
     operation,
     read_extended,
     read_vector,
+    too_far,
 )
 
 
@@ -36,7 +36,7 @@ def require_between(
     if nearest is INFINITY or received is INFINITY:
         raise Wrong(f"{what} is {'infinite' if nearest is INFINITY else 'finite'}")
     if (error := abs(received - nearest)) > (allowed := tolerance * max(scale, nearest)):
-        raise TooFar(f"{what} is off", error, allowed)
+        raise too_far(f"{what} is off", error, allowed)
 
 
 def _end(value: Extended, side: int) -> Fraction | Infinity:
@@ -90,7 +90,7 @@ def judge_covering_rates(program: CoveringInput, answer: object, terms: Terms) -
         raise Wrong(f"η[{eta.index(eta.lowest)}] is negative")
     for i, row in enumerate(program.weights):
         if (covered := _dot(row, eta)) < 1 - terms.rounding:
-            raise TooFar(f"η is not feasible: row {i} falls short of 1", 1 - covered, terms.rounding)
+            raise too_far(f"η is not feasible: row {i} falls short of 1", 1 - covered, terms.rounding)
     least = _optimum(program).value
     require_between(_dot(program.costs, eta), ZERO, least, terms.rounding, "η is feasible, but its cost")
 

@@ -33,10 +33,9 @@ class Wrong(Exception):
         self.working = working
 
 
-class TooFar(Wrong):
-    def __init__(self, what: str, error: Fraction, allowed: Fraction) -> None:
-        limit = f"the tolerance is {decimal(allowed, 3)}" if allowed else "the adapter is exact"
-        super().__init__(f"{what} by {decimal(error, 3)}, and {limit}", error)
+def too_far(what: str, error: Fraction, allowed: Fraction) -> Wrong:
+    limit = f"the tolerance is {decimal(allowed, 3)}" if allowed else "the adapter is exact"
+    return Wrong(f"{what} by {decimal(error, 3)}, and {limit}", error)
 
 
 class Malformed(Wrong):

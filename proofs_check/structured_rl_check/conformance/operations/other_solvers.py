@@ -15,7 +15,7 @@ from structured_rl_check.conformance.inputs.flat_inputs import BallInput
 from structured_rl_check.conformance.inputs.model_input import ModelInput
 from structured_rl_check.conformance.operations.conditioning import Conditioning
 from structured_rl_check.conformance.operations.divergences import require_between
-from structured_rl_check.conformance.operations.judging import Terms, TooFar, operation, read_vector, worst
+from structured_rl_check.conformance.operations.judging import Terms, operation, read_vector, too_far, worst
 from structured_rl_check.conformance.operations.planning import MODEL, require_gain
 
 BALL = "p", "values", "radius"
@@ -43,7 +43,7 @@ def _require_values(answer: object, values: Vector, steps: Fraction, conditionin
     received = read_vector(answer, len(values), "values")
     x, error = worst(theirs - ours for theirs, ours in zip(received, values))
     if error > (allowed := conditioning.tolerance * conditioning.scale * steps):
-        raise TooFar(f"the value of state {x} is off", error, allowed)
+        raise too_far(f"the value of state {x} is off", error, allowed)
 
 
 def _l1_mean(ball: BallInput) -> Fraction:
