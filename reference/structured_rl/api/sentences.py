@@ -25,7 +25,7 @@ def value(bound: Bound) -> str:
 def left_out(problem: Problem) -> list[int]:
     if len(problem.closed_classes) > 1:
         return []
-    return [x for x in problem.mdp.states if x not in problem.communicating.states]
+    return sorted(problem.communicating.left_out)
 
 
 def reward_laws(problem: Problem) -> str:

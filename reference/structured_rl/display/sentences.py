@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from structured_rl.display.numbers import number, shortened
 from structured_rl.exact.distributions import Distribution, is_bernoulli
-from structured_rl.spec.connectivity import Trap, trap_of_some_policy
+from structured_rl.spec.connectivity import trap_of_some_policy
 from structured_rl.spec.model import MDP
 from structured_rl.spec.optimality import Solution
 
@@ -25,16 +25,14 @@ def reward_law_note(mdp: MDP, left_out: Container[int] = ()) -> str:
     return "the model's reward laws"
 
 
-def trap_text(mdp: MDP, trap: Trap) -> str:
+def why_not_ergodic(mdp: MDP) -> str | None:
+    trap = trap_of_some_policy(mdp)
+    if trap is None:
+        return None
     names = mdp.names
     policy = shortened((names.action(x, a) for x, a in enumerate(trap.policy)), 20)
     start = names.state(min(trap.states))
-    return f"under policy ({policy}), state {start} never reaches state {names.state(trap.avoided)}"
-
-
-def why_not_ergodic(mdp: MDP) -> str | None:
-    trap = trap_of_some_policy(mdp)
-    return None if trap is None else f"not ergodic: {trap_text(mdp, trap)}"
+    return f"not ergodic: under policy ({policy}), state {start} never reaches state {names.state(trap.avoided)}"
 
 
 def solution_facts(solution: Solution) -> str:

@@ -48,7 +48,7 @@ def results_document(problem: Problem, bounds: Mapping[Constant, Bound | None]) 
         },
     }
     if any(bounds.values()) and problem.not_ergodic:
-        document["left_out"] = [x for x in mdp.states if x not in problem.communicating.states]
+        document["left_out"] = sorted(problem.communicating.left_out)
         document["travel"] = {name: [_texts(row) for row in bound.travel] for name, bound in bounds.items() if bound}
     if warnings := {name: bound.warning for name, bound in bounds.items() if bound and bound.warning}:
         document["warnings"] = warnings

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeAlias
 
-import structured_rl as srl
+import structured_rl.mdp
 from structured_rl.api.bounds import STRUCTURED_WIDTH
 from structured_rl.api.lower_bounds import WEIGHTS
 from structured_rl.errors import InputError, InvalidNumber, InvalidPolicy, InvalidStructure
@@ -118,7 +118,7 @@ def is_general(structure: Structure | None) -> bool:
 
 def estimate(structure: Structure | None, counts: Counts) -> MDP:
     """φ_t, in which known rewards and transitions replace their estimates (ruling 10)."""
-    phi = srl.MDP.of(empirical_model(counts).kernels)
+    phi = structured_rl.mdp.MDP.of(empirical_model(counts).kernels)
     for part in parts_of(structure):
         if isinstance(part, KnownRewards):
             phi = phi.changed({(x, a): Kernel(phi[x, a].p, part.laws[x][a]) for x, a in phi.pairs})

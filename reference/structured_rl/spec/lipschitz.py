@@ -52,12 +52,10 @@ class Lipschitz:
         constraints: list[Constraint] = []
         for z, other in self.links(mdp):
             c = self.c(z, other)
-            claim = f"of {mdp.names.pair(z)} and {mdp.names.pair(other)} differ by at most c(z, z′)"
             if c < 2:
-                constraints.append(Close(z, other, c, f"(L1) the transitions {claim}"))
+                constraints.append(Close(z, other, c, _meaning("(L1) the transitions", z, other, mdp)))
             if c < 1:
-                constraints.append(Linear({Mean(z): ONE, Mean(other): -ONE}, c, f"(L2) the rewards {claim}"))
-                constraints.append(Linear({Mean(z): -ONE, Mean(other): ONE}, c, f"(L2) the rewards {claim}"))
+                constraints += L2(z, other, c, mdp)
         return constraints
 
     def links(self, mdp: MDP) -> Iterable[tuple[Pair, Pair]]:
@@ -67,3 +65,13 @@ class Lipschitz:
     def action(self, z: Pair) -> int:
         x, a = z
         return a if self.action_numbers is None else self.action_numbers[x][a]
+
+
+def L2(z: Pair, other: Pair, c: Real, mdp: MDP) -> list[Linear]:
+    """|r(z) − r(z′)| ≤ c, as one inequality for each sign."""
+    meaning = _meaning("(L2) the rewards", z, other, mdp)
+    return [Linear({Mean(z): sign, Mean(other): -sign}, c, meaning) for sign in (ONE, -ONE)]
+
+
+def _meaning(subject: str, z: Pair, other: Pair, mdp: MDP) -> str:
+    return f"{subject} of {mdp.names.pair(z)} and {mdp.names.pair(other)} differ by at most c(z, z′)"

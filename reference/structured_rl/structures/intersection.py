@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import overload
 
-from structured_rl.exact.rationals import ONE
+from structured_rl.spec.lipschitz import L2
 from structured_rl.spec.model import MDP
-from structured_rl.spec.structure import Condition, Linear, Mean, Structure
+from structured_rl.spec.structure import Condition, Linear, Structure
 from structured_rl.structures.lipschitz import Lipschitz
 from structured_rl.structures.shapes import AlongActions
 
@@ -64,7 +64,4 @@ class DistantRewards:
     def _omitted_by(self, lipschitz: Lipschitz, mdp: MDP) -> Iterator[Linear]:
         for z, other in lipschitz.links(mdp):
             if self.left_out & {z[0], other[0]} and (c := lipschitz.c(z, other)) >= 1:
-                pairs = f"{mdp.names.pair(z)} and {mdp.names.pair(other)}"
-                meaning = f"(L2) the rewards of {pairs} differ by at most c(z, z′)"
-                yield Linear({Mean(z): ONE, Mean(other): -ONE}, c, meaning)
-                yield Linear({Mean(z): -ONE, Mean(other): ONE}, c, meaning)
+                yield from L2(z, other, c, mdp)

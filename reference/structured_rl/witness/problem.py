@@ -103,8 +103,7 @@ class Problem:
         own = self.structure.conditions(self.mdp) if self.structure else ()
         if len(self.closed_classes) > 1:
             return own
-        left_out = frozenset(self.mdp.states) - self.communicating.states
-        distant = DistantRewards(self.structure, left_out).conditions(self.mdp)
+        distant = DistantRewards(self.structure, self.communicating.left_out).conditions(self.mdp)
         return (*own, *self.communicating.stays_closed, *distant)
 
     @cached_property

@@ -38,6 +38,10 @@ class CommunicatingClass:
     def pairs(self) -> tuple[Pair, ...]:
         return tuple(z for z in self.model.pairs if z[0] in self.states)
 
+    @cached_property
+    def left_out(self) -> frozenset[int]:
+        return frozenset(self.model.states) - self.states
+
     @property
     def gain(self) -> Fraction:
         """g, which is the same throughout the class."""
@@ -74,7 +78,7 @@ class CommunicatingClass:
         free = {x: actions for component in self.optimal_components for x, actions in component.items()}
         Z_star = tuple(free.get(x, ()) for x in phi.states)
         gaps = phi.table(lambda z: self.gain + v[z[0]] - phi[z].value(v) if z[0] in self.states else ZERO)
-        return Setting(phi, self.gain, v, Z_star, gaps, left_out=frozenset(phi.states) - self.states)
+        return Setting(phi, self.gain, v, Z_star, gaps, left_out=self.left_out)
 
     def balances(self, pairs: Sequence[Pair]) -> Sequence[Mapping[Pair, Fraction]]:
         """For each place, the net chance that each pair leaves it.
@@ -94,7 +98,7 @@ class CommunicatingClass:
     def stays_closed(self) -> list[Linear]:
         """The conditions that no pair of the class leads to a state that is left out."""
         phi = self.model
-        left_out = [y for y in phi.states if y not in self.states]
+        left_out = sorted(self.left_out)
         return [
             Linear({NextState(z, y): ONE for y in left_out}, ZERO, f"{phi.names.pair(z)} stays in the class", True)
             for z in self.pairs
