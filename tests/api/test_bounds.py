@@ -45,3 +45,16 @@ def test_the_reward_law_is_that_of_the_closed_class():
     found = srl.bounds(srl.MDP([[[0, 1]], [[0, 1], [0, 1]]], [[-1], ["9/10", "1/2"]]))
     assert found.records()[0]["rewards"] == "Bernoulli rewards"
     assert "for Bernoulli rewards" in found._repr_html_()
+
+
+def test_slips_in_stating_a_structure_are_named():
+    bandit = srl.MDP([[[1], [1]]], [["1/2", "1/4"]])
+    with pytest.raises(srl.InputError, match="not its class"):
+        srl.bounds(bandit, srl.LinearMixture)
+    with pytest.raises(srl.InputError, match=r"Tied\(\[\["):
+        srl.Tied([(0, 0), (0, 1)])
+    with pytest.raises(srl.InputError, match=r"\(K, S, A, S\)"):
+        srl.LinearMixture([[[1], [1]]])
+    cycle = srl.MDP([[[0, 1]], [[1, 0]]], [[0], [1]])
+    staying = srl.LinearMixture([[[[1, 0]], [[0, 1]]]])
+    assert "some basis leads" in srl.bounds(cycle, staying).reasons["K_structured"]

@@ -132,9 +132,9 @@ def as_law(reward: Distribution[Fraction] | MeanOnly) -> Distribution[Fraction]:
     return certain(reward.value) if isinstance(reward, MeanOnly) else reward
 
 
-def leads_only_to(successors: Collection[int], z: Pair, mdp: MDP) -> Linear:
+def leads_only_to(successors: Collection[int], z: Pair, mdp: MDP, which: str = "its known next states") -> Linear:
     others = sorted(set(mdp.states).difference(successors))
-    meaning = f"{mdp.names.pair(z)} leads only to its known next states"
+    meaning = f"{mdp.names.pair(z)} leads only to {which}"
     return Linear({NextState(z, y): ONE for y in others}, ZERO, meaning, True)
 
 

@@ -73,7 +73,7 @@ class LinearMixture:
         for x, a in mdp.pairs:
             rows = [basis[x][a] for basis in self.bases]
             successors = sorted(set().union(*rows))
-            constraints.append(leads_only_to(successors, (x, a), mdp))
+            constraints.append(leads_only_to(successors, (x, a), mdp, "states that some basis leads it to"))
             entries |= {NextState((x, a), y): [row.get(y, ZERO) for row in rows] for y in successors}
         for name, relation in _relations(entries).items():
             meaning = f"{mdp.names.pair(name.z)} mixes the bases with the same weights as the pairs before it"
@@ -102,7 +102,7 @@ def _read_basis(basis: object, k: int) -> Table[Mapping[int, Fraction]]:
         rows = nested(basis, "transitions")
         return tuple(tuple(_read_row(row, len(rows)) for row in state) for state in rows)
     except InputError as cause:
-        raise InvalidStructure(f"basis {k}: {cause}") from None
+        raise InvalidStructure(f"basis {k}: {cause}; the bases have the shape (K, S, A, S)") from None
 
 
 def _read_row(row: object, states: int) -> dict[int, Fraction]:

@@ -1,4 +1,4 @@
-"""Classes of pairs that share one law, up to a relabelling of their next states."""
+"""Classes of pairs that share their mean reward and transitions, up to a relabelling of their next states."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Tied:
     def _ties(self, orders: Mapping[Pair, Sequence[int]], mdp: MDP) -> Iterator[Linear]:
         first = next(iter(orders))
         for z, order in orders.items():
-            meaning = f"{mdp.names.pair(z)} has the law of {mdp.names.pair(first)}"
+            meaning = f"{mdp.names.pair(z)} is tied to {mdp.names.pair(first)}"
             if self.applies_to != "transitions" and z != first:
                 yield Linear({Mean(z): ONE, Mean(first): -ONE}, ZERO, meaning, True)
             if self.applies_to != "rewards":
@@ -59,7 +59,7 @@ def _read_class(tied: object) -> TiedClass:
 
 
 def _read_pair(pair: object) -> Pair:
-    if len(parts := listed(pair, "each pair of a class")) != 2:
+    if len(parts := listed(pair, "as in Tied([[(0, 1), (0, 2)]]), each pair of a class")) != 2:
         raise InvalidStructure("a pair is a state and an action")
     return index(parts[0], MAX_STATES, "state"), index(parts[1], MAX_PAIRS, "action")
 

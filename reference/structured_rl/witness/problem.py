@@ -47,6 +47,8 @@ class Problem:
     solution: Solution
 
     def __post_init__(self) -> None:
+        if isinstance(self.claimed, type):
+            raise InvalidStructure(f"give a structure and not its class, as in {self.claimed.__name__}(…)")
         if self.structure is not None and not isinstance(self.structure, Structure):
             raise InvalidStructure("the constants need a structure that is given by constraints, such as Lipschitz")
 
